@@ -1,0 +1,142 @@
+//! The command line. Nothing else in the crate prints.
+
+mod apply;
+mod console;
+mod create;
+mod landscape;
+mod train;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use self::console::Console;
+use crate::budget::Budget;
+use crate::error::{Error, ErrorKind, Result};
+use crate::io::{Files, Override, Project};
+use crate::problems::Catalog;
+
+/// Trains linear predictors for the quality of the decisions that they lead to.
+#[derive(Parser)]
+#[command(name = "branchlearn", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print the result as JSON
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// The seed of all random choices [default: 0]
+    #[arg(long, global = true, value_name = "N", help_heading = "General", value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+    /// How many threads to use. It never changes a result [default: one for each core]
+    #[arg(long, global = true, value_name = "N", help_heading = "General", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a model, and report its regret
+    Train(train::Train),
+    /// Score a model, or another tool's predictions, by post-hoc regret
+    Evaluate(apply::Evaluate),
+    /// Predict and decide for new data
+    Decide(apply::Decide),
+    /// Show the exact loss over one coefficient
+    Landscape(landscape::Show),
+    /// Draft a problem file from a table's header
+    Init(create::Init),
+    /// Make a folder with a problem file and seeded data
+    Generate(create::Generate),
+    /// Make such a folder from the files that the method's authors publish
+    Import(create::Import),
+}
+
+/// A problem file and changes to it.
+#[derive(Args)]
+struct ProblemArgs {
+    /// The problem file
+    problem: PathBuf,
+    /// Override a key of the problem file, dotted if nested. The value is TOML, or else a bare string; none removes the key
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<Override>,
+}
+
+/// What every command has at hand.
+struct Context<'a> {
+    catalog: &'a Catalog,
+    console: Console,
+    seed: Option<i64>,
+}
+
+impl Context<'_> {
+    fn open(&self, args: &ProblemArgs, more: impl IntoIterator<Item = Override>) -> Result<Project> {
+        Project::open(&args.problem, &args.overrides.iter().cloned().chain(more).collect::<Vec<_>>(), self.catalog)
+    }
+
+    /// A budget that Ctrl-C cancels. A second Ctrl-C ends the process.
+    fn interruptible(&self) -> Budget {
+        let budget = Budget::default();
+        let handled = budget.clone();
+        // A host program may have a handler of its own, which then stays.
+        _ = ctrlc::set_handler(move || {
+            if handled.check().is_ok() { handled.cancel() } else { std::process::exit(INTERRUPTED.into()) }
+        });
+        budget
+    }
+}
+
+/// The exit status after Ctrl-C.
+const INTERRUPTED: u8 = 130;
+
+/// The files of `--data` or `--predictions`: one path, or `TABLE=PATH` for each table.
+fn files(arguments: &[PathBuf]) -> Result<Files> {
+    let named = |argument: &PathBuf| {
+        let (table, path) = argument.to_str()?.split_once('=').filter(|_| !argument.exists())?;
+        table.chars().all(char::is_alphabetic).then(|| (table.to_owned(), path.into()))
+    };
+    match (arguments, arguments.iter().map(named).collect::<Option<indexmap::IndexMap<_, _>>>()) {
+        (_, Some(paths)) if paths.len() == arguments.len() => Ok(Files::Named(paths)),
+        ([path], _) => Ok(Files::One(path.clone())),
+        _ => Err(Error::input("give one file, or each table's once, as in nodes=a.csv and edges=b.csv")),
+    }
+}
+
+/// Runs the command line on `arguments`, the first of which is the program's name, and returns the exit status.
+///
+/// A program of your own can call this with a `catalog` that has your problems, corrections and penalties.
+pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, catalog: &Catalog) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let context = Context { catalog, console: Console { json: cli.json }, seed: cli.seed };
+    let command = || match &cli.command {
+        Command::Train(command) => command.run(&context),
+        Command::Evaluate(command) => command.run(&context),
+        Command::Decide(command) => command.run(&context),
+        Command::Landscape(command) => command.run(&context),
+        Command::Init(command) => command.run(&context),
+        Command::Generate(command) => command.run(&context),
+        Command::Import(command) => command.run(&context),
+    };
+    let pool =
+        rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).stack_size(8 << 20).build();
+    match pool
+        .map_err(|error| Error::input(format!("cannot start the threads: {error}")))
+        .and_then(|pool| pool.install(command))
+    {
+        Ok(()) => 0,
+        Err(error) if error.kind() == ErrorKind::Interrupted => {
+            context.console.note(error);
+            INTERRUPTED
+        }
+        Err(error) => {
+            context.console.note(format_args!("error: {error}"));
+            2
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! `train`.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use clap::Args;
+use serde_json::{Value, json};
+
+use super::console::table;
+use super::{Context, ProblemArgs};
+use crate::baselines::ridge;
+use crate::error::{Error, ErrorKind, Result};
+use crate::exact::Dataset;
+use crate::history::{Monitor, Step, StopReason};
+use crate::io::{ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files};
+use crate::method::Method;
+use crate::model::{LinearModel, Predictor};
+use crate::plot::rounded;
+use crate::training::{Options, Trained, train_with};
+
+#[derive(Args)]
+pub(super) struct Train {
+    #[command(flatten)]
+    problem: ProblemArgs,
+    /// The method [default: that of the problem file, or else bl-c]
+    #[arg(long, value_name = "M")]
+    method: Option<Method>,
+    /// The model to start from [default: ridge]
+    #[arg(long, value_name = "MODEL")]
+    init: Option<PathBuf>,
+    /// The most passes over the coefficients; for a gradient method, the epochs
+    #[arg(long, value_name = "N")]
+    passes: Option<u32>,
+    /// Stop after this long, with the best model so far
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<f64>,
+    /// Where to save the model
+    #[arg(long, value_name = "MODEL")]
+    out: Option<PathBuf>,
+    /// Write the regret, time and solver calls after each step or epoch
+    #[arg(long, value_name = "CSV")]
+    history: Option<PathBuf>,
+    /// spo and blackbox: write the solution cache's records into this folder
+    #[arg(long, value_name = "DIR")]
+    records: Option<PathBuf>,
+}
+
+/// The files to write, all checked before training starts.
+struct Outputs {
+    model: Option<Output>,
+    history: Option<Output>,
+    records: Vec<Output>,
+}
+
+impl Splits {
+    /// The mean regret of `model` on each part.
+    fn regrets(&self, model: &dyn Predictor) -> Result<Regrets> {
+        let regret = |data: Option<&Dataset>| data.map(|data| Ok(data.evaluate(model)?.mean_regret)).transpose();
+        Ok([regret(Some(&self.train))?, regret(self.valid.as_ref())?, regret(self.test.as_ref())?])
+    }
+}
+
+impl Train {
+    pub fn run(&self, context: &Context<'_>) -> Result<()> {
+        let project = context.open(&self.problem, self.overrides(context))?;
+        let (settings, outputs) = (&project.settings().train, self.outputs(&project)?);
+        let splits = project.load()?;
+        context.console.warnings(&project);
+        let init = self
+            .init
+            .as_ref()
+            .map(|path| ModelFile::read(path)?.model(splits.train.layout())?.linear().cloned())
+            .transpose()?;
+
+        let bar = context.console.progress(settings.method, None);
+        let curve = Mutex::new(Vec::new());
+        let hook = |step: &Step, model: &LinearModel| {
+            let loss =
+                step.loss.or(step.valid_loss).map(|loss| format!("loss {}", rounded(loss, 6))).unwrap_or_default();
+            bar.set_message(format!(
+                "round {}  {loss}  {}",
+                step.round,
+                crate::error::one_line(step.coefficient.as_deref().unwrap_or(""))
+            ));
+            if outputs.history.is_some() {
+                curve.lock().expect("steps come one by one").push(splits.regrets(model).unwrap_or_default());
+            }
+        };
+        let monitor = Monitor {
+            budget: context.interruptible(),
+            hook: (outputs.history.is_some() || !bar.is_hidden()).then_some(&hook),
+        };
+        let trained = train_with(&splits.train, settings, Options { valid: splits.valid.as_ref(), init, monitor })
+            .map_err(|error| project.locate(error))?;
+        bar.finish_and_clear();
+
+        // The model is saved even if it cannot be scored.
+        let regrets = splits.regrets(&trained.model);
+        let summary = summary(&trained, regrets.as_ref().copied().unwrap_or_default());
+        let interrupted = trained.stop_reason == StopReason::Interrupted;
+        let rescue = (interrupted && outputs.model.is_none()).then(rescue_output).transpose()?;
+        let saved = outputs.model.as_ref().or(rescue.as_ref());
+        if let Some(output) = saved {
+            output.write(model_file(&project, &trained, &summary).to_json().as_bytes())?;
+        }
+        if let Some(output) = &outputs.history {
+            output.write(&history_csv(&trained.history, &curve.into_inner().expect("training is over")))?;
+        }
+        for (output, (_, contents)) in outputs.records.iter().zip(trained.records.iter().flat_map(record_files)) {
+            output.write(&contents)?;
+        }
+        report(context, &splits, &trained, regrets?, summary, saved)?;
+        match saved.filter(|_| interrupted) {
+            Some(output) => Err(Error::new(
+                ErrorKind::Interrupted,
+                format!("interrupted; the best model so far is saved in {}", output.path().display()),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn overrides(&self, context: &Context<'_>) -> impl Iterator<Item = Override> {
+        let overrides = [
+            self.method.map(|method| Override::new("train.method", method.to_string())),
+            self.passes.map(|passes| Override::new("train.passes", passes)),
+            self.passes.map(|passes| Override::new("train.epochs", passes)),
+            self.time_limit.map(|seconds| Override::new("train.time_limit", seconds)),
+            self.records.as_ref().map(|_| Override::new("train.records", true)),
+            context.seed.map(|seed| Override::new("train.seed", seed)),
+        ];
+        overrides.into_iter().flatten()
+    }
+
+    fn outputs(&self, project: &Project) -> Result<Outputs> {
+        let inputs: Vec<PathBuf> = project.inputs().into_iter().chain(self.init.clone()).collect();
+        let output = |path: &PathBuf| Output::new(path, &inputs);
+        if self.out.is_some() && self.out == self.history {
+            return Err(Error::input("--out and --history name the same file"));
+        }
+        let mut records = Vec::new();
+        if let Some(folder) = &self.records {
+            if !matches!(project.settings().train.method, Method::Spo | Method::Blackbox) {
+                return Err(Error::input(
+                    "--records is for spo and blackbox, which have a solution cache; --history serves other methods",
+                ));
+            }
+            create_folder(folder)?;
+            records = record_files(&Default::default())
+                .iter()
+                .map(|(name, _)| output(&folder.join(name)))
+                .collect::<Result<_>>()?;
+        }
+        Ok(Outputs {
+            model: self.out.as_ref().map(output).transpose()?,
+            history: self.history.as_ref().map(output).transpose()?,
+            records,
+        })
+    }
+}
+
+/// A new file for a model that the user gave no place.
+fn rescue_output() -> Result<Output> {
+    let free = (1..).map(|number| PathBuf::from(format!("interrupted-{number}.json"))).find(|path| !path.exists());
+    Output::new(&free.expect("some number is free"), &[])
+}
+
+fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value {
+    let mut summary = json!({
+        "method": trained.settings.method,
+        "train_regret": train,
+        "valid_regret": valid,
+        "test_regret": test,
+        "stop_reason": trained.stop_reason,
+    });
+    let counts = match (trained.effort, trained.history.last()) {
+        (Some(effort), _) => json!(effort),
+        (None, Some(last)) => json!({ "passes": last.round, "steps": trained.history.len() - 1 }),
+        (None, None) => json!({}),
+    };
+    counts.as_object().into_iter().flatten().for_each(|(key, count)| summary[key] = count.clone());
+    summary["settings"] = json!(trained.settings);
+    summary
+}
+
+/// The model with how it came about. It has no time in it, so that the same run gives the same file.
+fn model_file(project: &Project, trained: &Trained, summary: &Value) -> ModelFile {
+    let (mut file, settings) = (ModelFile::new(&trained.model), project.settings());
+    file.notes.insert(
+        "problem".into(),
+        json!({ "kind": settings.kind, "correction": settings.correction, "penalty": settings.penalty }),
+    );
+    file.notes.extend(
+        summary
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(key, value)| (key.clone(), value.clone())),
+    );
+    file
+}
+
+fn report(
+    context: &Context<'_>,
+    splits: &Splits,
+    trained: &Trained,
+    after: Regrets,
+    mut summary: Value,
+    saved: Option<&Output>,
+) -> Result<()> {
+    let method = trained.settings.method;
+    let baseline = ridge(&splits.train, trained.settings.strength).0;
+    let ridge = if method == Method::Ridge { after } else { splits.regrets(&baseline)? };
+    let before = trained
+        .start
+        .as_ref()
+        .map(|start| if *start == baseline { Ok(ridge) } else { splits.regrets(start) })
+        .transpose()?;
+    let parts =
+        |[train, valid, test]: Regrets| json!({ "train_regret": train, "valid_regret": valid, "test_regret": test });
+    summary["seconds"] = trained.seconds.into();
+    summary["start"] = before.map(parts).into();
+    summary["ridge"] = parts(ridge);
+
+    context.console.result(&summary, || {
+        let rows = [
+            before.map(|before| ("start".into(), before)),
+            Some((method.to_string(), after)),
+            (method != Method::Ridge).then(|| ("ridge".into(), ridge)),
+        ];
+        let headings =
+            ["train", "valid", "test"].into_iter().zip(after).filter_map(|(name, regret)| regret.map(|_| name));
+        let header = ["mean regret"].into_iter().chain(headings).map(String::from).collect();
+        let row = |(name, regrets): (String, Regrets)| {
+            [name].into_iter().chain(regrets.into_iter().flatten().map(|regret| rounded(regret, 6))).collect()
+        };
+        let work = match (trained.effort, trained.history.last()) {
+            (Some(effort), _) => {
+                format!("{} run(s), {} epochs, {} solver calls, ", effort.runs, effort.epochs, effort.solver_calls)
+            }
+            (None, Some(last)) => format!("{} pass(es), ", last.round),
+            (None, None) => String::new(),
+        };
+        let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |output| {
+            format!("Saved in {}.", output.path().display())
+        });
+        let stop = summary["stop_reason"].as_str().unwrap_or_default().replace('-', " ");
+        format!(
+            "{}\n\n{work}{} s ({stop}). {kept}",
+            table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),
+            rounded(trained.seconds, 2)
+        )
+    })
+}

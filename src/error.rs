@@ -1,0 +1,177 @@
+//! The one error type of the crate.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong, for callers that treat the causes differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A file, a setting or an argument is wrong.
+    Input,
+    /// The input is past one of the stated limits.
+    Limit,
+    /// A solver or a correction failed, or broke its contract.
+    Solver,
+    /// The method cannot handle this problem.
+    Unsuited,
+    /// The time limit of a [`Budget`](crate::Budget) has passed.
+    TimeLimit,
+    /// A [`Budget`](crate::Budget) was cancelled.
+    Interrupted,
+}
+
+/// An error, which prints as one line and names its place in a file where it has one.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    place: Option<Place>,
+    key: Option<String>,
+    source: Option<Box<dyn std::error::Error + Send + Sync>>,
+}
+
+/// A place in a file.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub column: Option<String>,
+}
+
+impl Place {
+    pub fn file(file: &Path) -> Self {
+        Self { file: file.to_owned(), line: None, column: None }
+    }
+
+    pub fn line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
+    pub fn column(self, column: impl Display) -> Self {
+        Self { column: Some(column.to_string()), ..self }
+    }
+}
+
+impl Error {
+    /// An error of the given kind.
+    pub fn new(kind: ErrorKind, message: impl Display) -> Self {
+        let message = message.to_string();
+        Self(Box::new(Details { kind, message, place: None, key: None, source: None }))
+    }
+
+    /// Bad input.
+    pub fn input(message: impl Display) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
+    /// Input past a stated limit.
+    pub fn limit(message: impl Display) -> Self {
+        Self::new(ErrorKind::Limit, message)
+    }
+
+    /// A solver's failure. The cause stays available as the error's `source`.
+    pub fn solver(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        let cause = cause.into();
+        let mut error = Self::new(ErrorKind::Solver, &cause);
+        error.0.source = Some(cause);
+        error
+    }
+
+    /// A bad value under `key` (dotted) of the problem file.
+    pub fn setting(key: impl Display, message: impl Display) -> Self {
+        Self::input(message).under(key)
+    }
+
+    /// Blames `key` (dotted) of the problem file, unless the error has a place already.
+    pub(crate) fn under(mut self, key: impl Display) -> Self {
+        if self.0.place.is_none() && !self.is_stop() {
+            self.0.key.get_or_insert_with(|| key.to_string());
+        }
+        self
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// Puts `context` before the message.
+    pub fn within(mut self, context: impl Display) -> Self {
+        if !self.is_stop() {
+            self.0.message = format!("{context}: {}", self.0.message);
+        }
+        self
+    }
+
+    /// Whether this only says that a budget has run out.
+    pub(crate) fn is_stop(&self) -> bool {
+        matches!(self.0.kind, ErrorKind::TimeLimit | ErrorKind::Interrupted)
+    }
+
+    /// Names the error's place, unless it already has one.
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self
+    }
+
+    /// Takes the key of a bad setting, for the reader that knows where it stands.
+    pub(crate) fn take_key(&mut self) -> Option<String> {
+        self.0.key.take()
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        if let Some(place) = &self.0.place {
+            text += &place.file.display().to_string();
+            if let Some(line) = place.line {
+                text += &format!(", line {line}");
+            }
+            if let Some(column) = &place.column {
+                text += &format!(", column {column}");
+            }
+            text += ": ";
+        }
+        if let Some(key) = &self.0.key {
+            text += &format!("{key}: ");
+        }
+        f.write_str(&one_line(&(text + &self.0.message)))
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_deref().map(|source| source as _)
+    }
+}
+
+/// Escapes control characters, so that users' text cannot break a line or drive a terminal.
+pub(crate) fn one_line(text: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
+    text.chars().map(escape).collect()
+}
+
+/// The known name that `typed` is most likely a slip for.
+pub(crate) fn nearest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
+    let typed = typed.to_lowercase();
+    let likeness = |name: &S| strsim::normalized_damerau_levenshtein(&typed, &name.as_ref().to_lowercase());
+    let scored = known.into_iter().map(|name| (likeness(&name), name));
+    scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
+}
+
+/// "unknown `what` `typed`", with the nearest known name and the choices.
+pub(crate) fn unknown<S: AsRef<str>>(what: &str, typed: &str, known: impl IntoIterator<Item = S>) -> String {
+    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    let guess = nearest(typed, &known).map(|name| format!("did you mean `{name}`? The")).unwrap_or("the".into());
+    match known.is_empty() {
+        true => format!("unknown {what} `{typed}`; there are none here"),
+        false => format!("unknown {what} `{typed}`; {guess} choices are {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,186 @@
+//! Instances with their true optima, and plain evaluation on them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Loss, Outcome, Task};
+use crate::error::{Error, Result};
+use crate::model::{Instance, Layout, Predicted, Predictor};
+use crate::problem::Role;
+
+/// Instances of a [`Task`] whose true parameters are known. Clones and subsets share the instances.
+#[derive(Clone)]
+pub struct Dataset {
+    task: Task,
+    layout: Arc<Layout>,
+    instances: Vec<Arc<Instance>>,
+    optima: Vec<f64>,
+}
+
+/// How a predictor's decisions fare on a [`Dataset`].
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
+pub struct Evaluation {
+    /// How many instances there are.
+    pub instances: usize,
+    /// The mean true optimum.
+    pub mean_optimum: f64,
+    /// The mean post-hoc regret.
+    pub mean_regret: f64,
+    /// The sum of regrets over the sum of |true optimum|, unless that is zero.
+    pub normalized_regret: Option<f64>,
+    /// The share of decisions that had to be corrected.
+    pub corrected_share: f64,
+    /// The part of the mean regret that is penalty.
+    pub mean_penalty: f64,
+}
+
+impl Evaluation {
+    /// Sums up `outcomes`, of which there must be at least one.
+    pub fn of(outcomes: &[Outcome]) -> Self {
+        let mean =
+            |term: fn(&Outcome) -> f64| outcomes.iter().fold(0.0, |sum, one| sum + term(one)) / outcomes.len() as f64;
+        let (mean_regret, size) = (mean(Outcome::regret), mean(|outcome| outcome.optimum.abs()));
+        Self {
+            instances: outcomes.len(),
+            mean_optimum: mean(|outcome| outcome.optimum),
+            mean_regret,
+            normalized_regret: (size > 0.0).then(|| mean_regret / size),
+            corrected_share: mean(|outcome| f64::from(outcome.corrected)),
+            mean_penalty: mean(|outcome| outcome.penalty),
+        }
+    }
+}
+
+impl Dataset {
+    /// Checks `instances` and solves each for its true optimum.
+    pub fn new(task: &Task, predicted: Vec<Predicted>, instances: Vec<Instance>) -> Result<Self> {
+        Self::with_layout(task, &Arc::new(Layout::new(task.schema(), predicted)?), instances)
+    }
+
+    /// As [`new`](Self::new), for further instances of a layout that exists.
+    pub fn with_layout(task: &Task, layout: &Arc<Layout>, instances: Vec<Instance>) -> Result<Self> {
+        let mut predicted = layout.parameters().iter().map(|&position| &task.schema().parameters[position]);
+        if let Some(constraint) = predicted.find(|parameter| parameter.role == Role::Constraint && !task.corrects()) {
+            return Err(Error::input(format!("predicting `{}` needs a correction", constraint.name)));
+        }
+        if instances.is_empty() {
+            return Err(Error::input("there are no instances"));
+        }
+        let instances = instances.into_iter().map(Arc::new).collect();
+        let mut data = Self { task: task.clone(), layout: layout.clone(), instances, optima: Vec::new() };
+        data.optima = data.map(0..data.len(), |_, instance| {
+            layout.check(task.schema(), instance)?;
+            if !instance.is_revealed() {
+                return Err(Error::input("a true parameter is missing"));
+            }
+            task.optimum(&instance.truth)
+        })?;
+        Ok(data)
+    }
+
+    /// The instances at `positions`, which may repeat. There must be at least one.
+    pub fn subset(&self, positions: impl IntoIterator<Item = usize>) -> Self {
+        let (instances, optima) = positions.into_iter().map(|at| (self.instances[at].clone(), self.optima[at])).unzip();
+        Self { task: self.task.clone(), layout: self.layout.clone(), instances, optima }
+    }
+
+    /// These instances, then those of `other`, which has the same task and layout.
+    pub fn joined(&self, other: &Self) -> Self {
+        let mut joined = self.clone();
+        joined.instances.extend_from_slice(&other.instances);
+        joined.optima.extend_from_slice(&other.optima);
+        joined
+    }
+
+    /// The problem, correction and penalty.
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// What is predicted, and from what.
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+
+    /// The instances.
+    pub fn instances(&self) -> &[Arc<Instance>] {
+        &self.instances
+    }
+
+    /// Each instance's true optimum.
+    pub fn optima(&self) -> &[f64] {
+        &self.optima
+    }
+
+    /// How many instances there are.
+    #[expect(clippy::len_without_is_empty, reason = "a data set is never empty")]
+    pub fn len(&self) -> usize {
+        self.instances.len()
+    }
+
+    /// Decides, corrects and scores every instance.
+    pub fn outcomes(&self, predictor: &dyn Predictor, loss: Loss) -> Result<Vec<Outcome>> {
+        self.map(0..self.len(), |at, instance| {
+            let predicted = self.layout.parameters_of(predictor, instance)?;
+            self.task.outcome(predicted, &instance.truth, self.optima[at], loss)
+        })
+    }
+
+    /// The post-hoc regret of `predictor`, and what goes with it.
+    pub fn evaluate(&self, predictor: &dyn Predictor) -> Result<Evaluation> {
+        Ok(Evaluation::of(&self.outcomes(predictor, Loss::PostHoc)?))
+    }
+
+    /// The mean `loss` of `predictor`.
+    pub fn mean_loss(&self, predictor: &dyn Predictor, loss: Loss) -> Result<f64> {
+        Ok(Evaluation::of(&self.outcomes(predictor, loss)?).mean_regret)
+    }
+
+    /// Runs `work` on the instances of `range` in parallel. The results keep their order.
+    pub(crate) fn map<T: Send>(
+        &self,
+        range: Range<usize>,
+        work: impl Fn(usize, &Instance) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let one = |at: usize| {
+            let instance = &self.instances[at];
+            work(at, instance).map_err(|error| error.within(format_args!("instance {}", instance.name)))
+        };
+        range.into_par_iter().map(one).collect()
+    }
+
+    /// For each set of coefficients of `block`, the rows that use it.
+    pub(crate) fn rows(&self, block: usize) -> Vec<Rows> {
+        let (predicted, position) = (&self.layout.blocks()[block], self.layout.parameters()[block]);
+        let mut groups: Vec<(Vec<f64>, Vec<f64>, Vec<usize>)> = vec![Default::default(); predicted.groups()];
+        let share = self.instances.iter().map(|instance| instance.truth[position].len()).sum::<usize>() / groups.len();
+        groups.iter_mut().for_each(|group| group.0.reserve(share * predicted.features.len()));
+        for (at, instance) in self.instances.iter().enumerate() {
+            let features = &instance.features[block];
+            for (row, (values, &target)) in features.rows().zip(&instance.truth[position]).enumerate() {
+                let group = &mut groups[predicted.group(features, row)];
+                group.0.extend_from_slice(values);
+                group.1.push(target);
+                group.2.push(at);
+            }
+        }
+        let rows = |(features, targets, instances): (Vec<f64>, Vec<f64>, _)| Rows {
+            features: Array2::from_shape_vec((targets.len(), predicted.features.len()), features).expect("whole rows"),
+            targets: targets.into(),
+            instances,
+        };
+        groups.into_iter().map(rows).collect()
+    }
+}
+
+/// A regression's view of the data.
+pub(crate) struct Rows {
+    pub features: Array2<f64>,
+    pub targets: Array1<f64>,
+    /// The instance that each row comes from, in increasing order.
+    pub instances: Vec<usize>,
+}

@@ -1,0 +1,75 @@
+//! Coordinate descent: the paper's training loop.
+
+use super::{Dataset, Line, Loss, line_search};
+use crate::error::Result;
+use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
+use crate::model::LinearModel;
+
+/// Predictions this many times the size of the truth are scaled back to about `SHRUNK` times, if the loss stays.
+const OVERSIZED: f64 = 4096.0;
+const SHRUNK: f64 = 128.0;
+
+/// Moves each coefficient of `start` in turn to the exact minimum of `loss`, for at most `passes` passes.
+pub fn coordinate_descent(
+    data: &Dataset,
+    start: LinearModel,
+    loss: Loss,
+    passes: usize,
+    monitor: &Monitor<'_>,
+) -> Result<Fit> {
+    let mut recorder = Recorder::new(monitor);
+    let free = data.layout().free();
+    let (mut current, mut model) = (data.mean_loss(&start, loss)?, start);
+    recorder.record(Step { loss: Some(current), ..Step::default() }, &model);
+
+    // How many coefficients in a row are known to be at their minimum.
+    let mut settled = 0;
+    for pass in 1..=passes {
+        for &index in &free {
+            let line = Line::coordinate(&model, index);
+            match line_search(data, &line, loss, current, &monitor.budget) {
+                Ok(Some(best)) => {
+                    (model, current) = shrink(data, loss, line.at(best.gamma), best.loss, data.tolerance(current))?;
+                    settled = 1;
+                }
+                Ok(None) => settled += 1,
+                Err(error) => return Ok(recorder.finish(model, StopReason::from_error(error)?)),
+            }
+            let coefficient = Some(data.layout().name(index));
+            recorder.record(Step { round: pass, coefficient, loss: Some(current), ..Step::default() }, &model);
+            if settled == free.len() {
+                return Ok(recorder.finish(model, StopReason::Converged));
+            }
+        }
+    }
+    Ok(recorder.finish(model, StopReason::PassLimit))
+}
+
+/// Where only the proportions of the predictions matter, each jump towards infinity would make them larger for good.
+fn shrink(
+    data: &Dataset,
+    loss: Loss,
+    mut model: LinearModel,
+    reached: f64,
+    tolerance: f64,
+) -> Result<(LinearModel, f64)> {
+    let mut current = reached;
+    for (block, &position) in data.layout().parameters().iter().enumerate() {
+        let sample = || data.instances().iter().step_by(data.len().div_ceil(32));
+        let predicted: f64 =
+            sample().flat_map(|instance| model.predictions(block, &instance.features[block])).map(f64::abs).sum();
+        let excess =
+            predicted / sample().flat_map(|instance| &instance.truth[position]).map(|value| value.abs()).sum::<f64>();
+        if excess.is_finite() && excess > OVERSIZED {
+            // A power of two changes no rounding.
+            let factor = (SHRUNK / excess).log2().ceil().exp2();
+            let mut smaller = model.clone();
+            smaller.block_mut(block).iter_mut().for_each(|coefficient| *coefficient *= factor);
+            let after = data.mean_loss(&smaller, loss)?;
+            if (after - reached).abs() <= tolerance / 2.0 {
+                (model, current) = (smaller, after);
+            }
+        }
+    }
+    Ok((model, current))
+}

@@ -1,0 +1,82 @@
+//! The loss on a whole line, to look at.
+
+use itertools::Itertools;
+
+use super::line_search::best_point;
+use super::{Dataset, Line, Loss, Move};
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::piecewise::{Affine, Interval, Piece, Piecewise};
+
+/// The loss on a whole line.
+#[derive(Clone, Debug)]
+pub struct Landscape {
+    /// The loss, summed over the instances.
+    pub total: Piecewise,
+    /// How many instances there are.
+    pub instances: usize,
+    /// Where the line's model stands.
+    pub current: Move,
+    /// The minimum.
+    pub best: Move,
+}
+
+/// A piece of the mean loss.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stretch {
+    /// Where it holds.
+    pub interval: Interval,
+    /// `constant`, `linear` or `curved`.
+    pub shape: &'static str,
+    /// The mean loss just inside each end.
+    pub losses: [f64; 2],
+}
+
+/// The whole piecewise `loss` on `line`, with its minimum.
+pub fn landscape(data: &Dataset, line: &Line, loss: Loss, budget: &Budget) -> Result<Landscape> {
+    let current = Move { gamma: line.current, loss: data.mean_loss(&line.at(line.current), loss)? };
+    let total = Piecewise::sum(&data.losses_along(0..data.len(), line, loss, Interval::ALL, budget)?);
+    let best = best_point(data, line, loss, &total, current.loss, f64::INFINITY)?;
+    let best = best.ok_or_else(|| Error::solver("the loss has no minimum on this line"))?;
+    // A model that stands on a tie can be better than any piece.
+    let best = if current.loss < best.loss - data.tolerance(current.loss) { current } else { best };
+    Ok(Landscape { total, instances: data.len(), current, best })
+}
+
+impl Landscape {
+    /// The mean loss at each of `gammas`, which are in increasing order.
+    pub fn means_at(&self, gammas: &[f64]) -> Vec<f64> {
+        self.total.at_each(gammas).into_iter().map(|total| total / self.instances as f64).collect()
+    }
+
+    /// The pieces from left to right. Equal neighbours are one, and slivers of rounding go to the piece on their left.
+    pub fn stretches(&self) -> Vec<Stretch> {
+        let solid = self.total.pieces().filter(|piece| !piece.interval.interior().is_empty());
+        let merge = |a: Piece, b: Piece| match a.ratios + b.ratios == 0 && a.line - b.line == Affine::default() {
+            true => Ok(Piece { interval: Interval::new(a.interval.start, b.interval.end), ..a }),
+            false => Err((a, b)),
+        };
+        let pieces: Vec<Piece> = solid.coalesce(merge).collect();
+        let ends: Vec<f64> = pieces
+            .iter()
+            .map(|piece| piece.interval.interior())
+            .flat_map(|inside| [inside.start, inside.end])
+            .collect();
+        let losses = self.means_at(&ends);
+        let stretch = |(at, piece): (usize, &Piece)| Stretch {
+            interval: Interval::new(
+                piece.interval.start,
+                pieces.get(at + 1).map_or(f64::INFINITY, |next| next.interval.start),
+            ),
+            shape: if piece.is_flat() {
+                "constant"
+            } else if piece.ratios == 0 {
+                "linear"
+            } else {
+                "curved"
+            },
+            losses: [losses[2 * at], losses[2 * at + 1]],
+        };
+        pieces.iter().enumerate().map(stretch).collect()
+    }
+}

@@ -1,0 +1,20 @@
+//! Exact training: the loss along a line of models, its minimum, and coordinate descent.
+//!
+//! [`passes`] has the paper's Construct, Convert, Correct and Evaluate. A [`Task`] ties them to a problem, a
+//! correction and a penalty, and a [`Dataset`] to instances.
+
+mod check;
+mod dataset;
+mod descent;
+mod landscape;
+mod line_search;
+pub mod passes;
+mod task;
+
+pub use check::check_exactness;
+pub(crate) use dataset::Rows;
+pub use dataset::{Dataset, Evaluation};
+pub use descent::coordinate_descent;
+pub use landscape::{Landscape, Stretch, landscape};
+pub use line_search::{Line, Move, line_search};
+pub use task::{Decided, Loss, Outcome, Task};

@@ -1,0 +1,109 @@
+//! The four passes of Branch & Learn with post-hoc correction (Hu, Lee and Lee, CPAIOR 2023).
+//!
+//! Correct and Evaluate are written over [`Number`], so plain evaluation and the piecewise loss are the same code.
+
+use super::Line;
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::model::Instance;
+use crate::piecewise::{Affine, Interval, Number, Traced};
+use crate::problem::{Correction, Emit, Parameters, Penalty, Problem, Repair, Sense, lift_all};
+
+/// Construct: writes each parameter of `instance` as aγ + b, for the models on `line`.
+pub fn construct(line: &Line, instance: &Instance) -> Vec<Vec<Affine>> {
+    let predicted = line.origin.layout().parameters();
+    let one = |(position, truth): (usize, &Vec<f64>)| match predicted.iter().position(|&own| own == position) {
+        Some(block) => {
+            let features = &instance.features[block];
+            let pairs = line.direction.predictions(block, features).zip(line.origin.predictions(block, features));
+            pairs.map(|(slope, offset)| Affine::new(slope, offset)).collect()
+        }
+        None => lift_all(truth),
+    };
+    instance.truth.iter().enumerate().map(one).collect()
+}
+
+/// Convert: splits `window` wherever the solver's decision changes, and emits each interval with its decision.
+pub fn convert<P: Problem>(
+    problem: &P,
+    lines: &Parameters<Affine>,
+    window: Interval,
+    budget: &Budget,
+    emit: Emit<'_, P::Decision<Traced>>,
+) -> Result<()> {
+    let mut covered = window.start;
+    problem.convert(lines, window, budget, &mut |interval, decision| {
+        // A gap would shorten the sum's domain, and hide the rest of the line.
+        covered = if interval.start == covered { interval.end } else { f64::NAN };
+        emit(interval, decision)
+    })?;
+    match covered == window.end {
+        true => Ok(()),
+        false => Err(Error::solver("the problem's `convert` did not cover its window from left to right")),
+    }
+}
+
+/// Correct: leaves a feasible decision as it is, and repairs any other.
+#[inline]
+pub fn correct<P: Problem, N: Number>(
+    problem: &P,
+    correction: &impl Correction<P>,
+    penalty: &dyn Penalty,
+    decision: &P::Decision<N>,
+    truth: &Parameters,
+) -> Result<Option<Repair<P::Decision<N>, N>>> {
+    match problem.feasible(decision, truth) {
+        true => Ok(None),
+        false => correction.correct(problem, decision, truth, penalty).map(Some),
+    }
+}
+
+/// The two parts of a post-hoc regret, each of the form `whole + divided / divisor`.
+#[derive(Clone, Copy, Debug)]
+pub struct Regret<N> {
+    /// How much worse than the true optimum the corrected decision is, as `[whole, divided]`.
+    pub gap: [N; 2],
+    /// The penalty, as `[whole, divided]`.
+    pub penalty: [N; 2],
+    /// What a scaled decision was divided by.
+    pub divisor: Option<N>,
+}
+
+/// Evaluate: the post-hoc regret of `decision` after `repair`.
+#[inline]
+pub fn evaluate<P: Problem, N: Number>(
+    problem: &P,
+    sense: Sense,
+    penalty: &dyn Penalty,
+    decision: &P::Decision<N>,
+    repair: Option<&Repair<P::Decision<N>, N>>,
+    truth: &Parameters,
+    optimum: f64,
+) -> Result<Regret<N>> {
+    let (zero, sign) = (N::zero(), sense.sign());
+    let gap_of = |objective: N| (objective - N::from(optimum)) * sign;
+    let planned = || problem.objective(decision, truth);
+    Ok(match repair {
+        None => Regret { gap: [gap_of(planned()), zero], penalty: [zero; 2], divisor: None },
+        Some(Repair::Replaced { decision: corrected, changed }) => {
+            let (objective, rate) = (problem.objective(corrected, truth), valid(penalty.per_unit_lost())?);
+            let lost = if rate > 0.0 { ((objective - planned()) * sign).max(zero) * rate } else { zero };
+            let charge = N::from(valid(penalty.charge(changed, truth))?) + lost;
+            Regret { gap: [gap_of(objective), zero], penalty: [charge, zero], divisor: None }
+        }
+        Some(&Repair::Scaled { divisor }) => {
+            let (planned, rate) = (planned(), valid(penalty.per_unit_lost())?);
+            let charge = N::from(valid(penalty.charge(&[], truth))?) + planned * rate;
+            Regret { gap: [gap_of(zero), planned * sign], penalty: [charge, planned * -rate], divisor: Some(divisor) }
+        }
+    })
+}
+
+/// The line search prunes on the promise that no loss is negative.
+#[inline]
+fn valid(charge: f64) -> Result<f64> {
+    match (0.0..f64::INFINITY).contains(&charge) {
+        true => Ok(charge),
+        false => Err(Error::solver(format!("a penalty must be finite and not negative, and this one is {charge}"))),
+    }
+}

@@ -1,0 +1,222 @@
+//! The layout in which Hu, Lee, Lee and Zhong publish their data: numbers between blanks, without headers.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::seasons::FEATURES;
+use super::{Folder, KINDS};
+use crate::error::{Error, Place, Result, unknown};
+use crate::io::{CsvWriter, read_text};
+use crate::problems::Graph;
+
+/// What to import.
+#[derive(Args, Clone, Debug)]
+pub(crate) struct Import {
+    /// knapsack, max-flow, vertex-cover, min-cost-flow or flow-shop
+    kind: String,
+    /// The training rows: a day, eight features and the true weight, capacity, cost or time
+    #[arg(long, visible_alias = "data", value_name = "FILE")]
+    train: PathBuf,
+    /// The test rows
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// knapsack: the training items' values, one a line
+    #[arg(long, visible_alias = "values", value_name = "FILE")]
+    train_values: Option<PathBuf>,
+    /// knapsack: the test items' values
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_values: Option<PathBuf>,
+    /// vertex-cover: the training rows of the edges
+    #[arg(long, value_name = "FILE")]
+    train_traffic: Option<PathBuf>,
+    /// vertex-cover: the test rows of the edges
+    #[arg(long, value_name = "FILE", requires = "test")]
+    test_traffic: Option<PathBuf>,
+    /// The graph's file
+    #[arg(long, value_name = "FILE")]
+    graph: Option<PathBuf>,
+    /// The starting coefficients, one a line, for published-start.json [default: all ones]
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
+    /// Items or jobs in an instance
+    #[arg(long, default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    size: u32,
+    /// knapsack: the capacity
+    #[arg(long, default_value_t = 100.0)]
+    capacity: f64,
+    /// min-cost-flow: the demand
+    #[arg(long, default_value_t = 20.0)]
+    demand: f64,
+}
+
+/// The lines of the file at `path`. The first has `first` numbers, and each of the others `width`.
+fn read_rows(path: &Path, first: usize, width: usize) -> Result<Vec<Vec<f64>>> {
+    let text = read_text(path)?.replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r']).enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let row = |(row, (line, text)): (usize, (usize, &str))| {
+        let (place, width) = (|| Place::file(path).line(line + 1), if row == 0 { first } else { width });
+        let number = |(column, word): (usize, &str)| {
+            let number = word.parse().ok().filter(|number: &f64| number.is_finite());
+            number
+                .ok_or_else(|| Error::input(format!("`{word}` is not a finite number")).at(place().column(column + 1)))
+        };
+        let numbers: Vec<f64> = text.split_whitespace().enumerate().map(number).collect::<Result<_>>()?;
+        match numbers.len() == width {
+            true => Ok(numbers),
+            false => {
+                Err(Error::input(format!("expected {width} number(s) on this line, and not {}", numbers.len()))
+                    .at(place()))
+            }
+        }
+    };
+    let rows: Vec<Vec<f64>> = lines.enumerate().map(row).collect::<Result<_>>()?;
+    if rows.is_empty() { Err(Error::input("the file is empty").at(Place::file(path))) } else { Ok(rows) }
+}
+
+fn needed<'a>(path: &'a Option<PathBuf>, option: &str, kind: &str) -> Result<&'a Path> {
+    path.as_deref().ok_or_else(|| Error::input(format!("importing {kind} needs --{option}")))
+}
+
+/// One of the problem's tables.
+struct Layout<'a> {
+    table: Option<&'a str>,
+    keys: &'a [&'a str],
+    /// The names in each row of an instance.
+    names: Vec<Vec<usize>>,
+    parameter: &'a str,
+}
+
+impl Layout<'_> {
+    fn add(&self, folder: &mut Folder, part: &str, path: &Path, values: Option<&Path>) -> Result<()> {
+        let (rows, size) = (read_rows(path, FEATURES.len() + 2, FEATURES.len() + 2)?, self.names.len());
+        if rows.len() % size != 0 {
+            return Err(Error::input(format!("its {} rows do not make whole instances of {size}", rows.len()))
+                .at(Place::file(path)));
+        }
+        let values = values.map(|path| Ok((path, read_rows(path, 1, 1)?))).transpose()?;
+        if let Some((other, values)) = values.as_ref().filter(|(_, values)| values.len() != rows.len()) {
+            return Err(Error::input(format!(
+                "it has {} values for the {} rows of {}",
+                values.len(),
+                rows.len(),
+                path.display()
+            ))
+            .at(Place::file(other)));
+        }
+        let mut csv = CsvWriter::new(
+            [&["instance"], self.keys, &FEATURES, &[self.parameter]]
+                .concat()
+                .into_iter()
+                .chain(values.as_ref().map(|_| "value")),
+        );
+        for (at, row) in rows.iter().enumerate() {
+            [at / size].iter().chain(&self.names[at % size]).for_each(|&name| csv.number(name as f64));
+            row[1..]
+                .iter()
+                .chain(values.iter().flat_map(|(_, values)| &values[at]))
+                .for_each(|&number| csv.number(number));
+            csv.end_row();
+        }
+        folder.predict(self.parameter, &FEATURES);
+        folder.add_data(part, self.table, csv);
+        Ok(())
+    }
+}
+
+/// The folder for the published files that `request` names.
+pub(crate) fn import(request: &Import) -> Result<Folder> {
+    let (kind, size) = (request.kind.as_str(), request.size as usize);
+    let mut folder = Folder::new(kind);
+    let one = |keys, count: usize, parameter| Layout {
+        table: None,
+        keys,
+        names: (0..count).map(|name| vec![name]).collect(),
+        parameter,
+    };
+    let (layout, traffic) = match kind {
+        "knapsack" => {
+            folder.set("capacity", request.capacity);
+            folder.correct("lowest-ratio", Some(0.1));
+            (one(&["item"], size, "weight"), None)
+        }
+        "flow-shop" => (
+            Layout {
+                names: (0..2 * size).map(|row| vec![row / 2, row % 2 + 1]).collect(),
+                ..one(&["job", "machine"], 0, "time")
+            },
+            None,
+        ),
+        "max-flow" | "min-cost-flow" => {
+            let graph = add_graph(&mut folder, request)?;
+            (one(&["edge"], graph.edges().len(), if kind == "max-flow" { "capacity" } else { "cost" }), None)
+        }
+        "vertex-cover" => {
+            let graph = add_graph(&mut folder, request)?;
+            let traffic = Layout { table: Some("edges"), ..one(&["edge"], graph.edges().len(), "traffic") };
+            (Layout { table: Some("nodes"), ..one(&["node"], graph.nodes().len(), "cost") }, Some(traffic))
+        }
+        _ => {
+            return Err(Error::input(unknown(
+                "kind to import",
+                kind,
+                KINDS.into_iter().filter(|&kind| kind != "shortest-path"),
+            )));
+        }
+    };
+    let parts = [
+        ("train", Some(&request.train), &request.train_values, &request.train_traffic),
+        ("test", request.test.as_ref(), &request.test_values, &request.test_traffic),
+    ];
+    for (part, rows, values, edges) in parts {
+        let Some(rows) = rows else { continue };
+        // The authors train the traffic's coefficients first.
+        if let Some(traffic) = &traffic {
+            traffic.add(&mut folder, part, needed(edges, &format!("{part}-traffic"), kind)?, None)?;
+        }
+        let values = (kind == "knapsack").then(|| needed(values, &format!("{part}-values"), kind)).transpose()?;
+        layout.add(&mut folder, part, rows, values)?;
+    }
+
+    let start = request
+        .start
+        .as_deref()
+        .map(|path| read_rows(path, 1, 1))
+        .transpose()?
+        .map_or(vec![1.0; FEATURES.len()], |rows| rows.concat());
+    if let Some(path) = request.start.as_deref().filter(|_| start.len() != FEATURES.len()) {
+        return Err(Error::input(format!("expected {} coefficients, and not {}", FEATURES.len(), start.len()))
+            .at(Place::file(path)));
+    }
+    let coefficients: serde_json::Map<_, _> =
+        FEATURES.iter().zip(start).map(|(&feature, value)| (feature.to_owned(), value.into())).collect();
+    let entry = json!({ "intercept": 0.0, "coefficients": coefficients });
+    let parameters: serde_json::Map<_, _> =
+        folder.settings.predict.keys().map(|name| (name.clone(), entry.clone())).collect();
+    folder.files.insert(
+        "published-start.json".into(),
+        format!("{:#}\n", json!({ "format": 1, "parameters": parameters })).into_bytes(),
+    );
+    Ok(folder)
+}
+
+/// A flow's graph file starts with a line that ends in the source and the sink. Then comes an edge a line.
+fn add_graph(folder: &mut Folder, request: &Import) -> Result<Graph> {
+    let (kind, path) = (request.kind.as_str(), needed(&request.graph, "graph", &request.kind)?);
+    let mut rows = if kind == "min-cost-flow" { read_rows(path, 4, 3)? } else { read_rows(path, 2, 2)? };
+    let terminals = (kind != "vertex-cover").then(|| rows.remove(0));
+    let graph = Graph::new(rows.iter().enumerate().map(|(edge, row)| (edge as f64, row[0], row[1])))
+        .map_err(|error| error.at(Place::file(path)))?;
+    folder.add_graph(&graph, rows.iter().map(|row| row.get(2).copied()).collect::<Option<Vec<f64>>>().as_deref());
+    for (key, node) in terminals.iter().flat_map(|row| ["source", "sink"].into_iter().zip_eq(&row[row.len() - 2..])) {
+        folder.set(key, node.to_string());
+    }
+    match kind {
+        "max-flow" => folder.correct("scale", None),
+        "vertex-cover" => folder.correct("both-ends", None),
+        _ => folder.set("demand", request.demand),
+    }
+    Ok(graph)
+}

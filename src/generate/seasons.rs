@@ -1,0 +1,106 @@
+//! Half-hourly conditions on a small power grid, and the skewed, noisy prices that go with them.
+
+use std::f64::consts::TAU;
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+use super::{Folder, Request, rounded};
+use crate::error::Result;
+use crate::io::CsvWriter;
+
+/// The features' headings. They are those of the Irish price data that the papers use. The first four hold all day.
+pub(super) const FEATURES: [&str; 8] =
+    ["holiday", "weekday", "week", "month", "wind_forecast", "load_forecast", "price_forecast", "co2"];
+
+/// One half hour.
+pub(super) struct Slot {
+    pub features: [f64; 8],
+    /// The true price, which is about 50.
+    pub price: f64,
+}
+
+impl Slot {
+    pub fn write_features(&self, csv: &mut CsvWriter) {
+        self.features.iter().for_each(|&feature| csv.number(feature));
+    }
+}
+
+/// The slow-moving causes behind the slots, each of variance one.
+#[derive(Default)]
+pub(super) struct Seasons {
+    wind: f64,
+    cold: f64,
+    surprise: f64,
+    day: Option<usize>,
+    first_slot: usize,
+}
+
+fn drift(state: &mut f64, memory: f64, random: &mut ChaCha8Rng) -> f64 {
+    *state = memory * *state + (1.0 - memory * memory).sqrt() * random.sample::<f64, _>(StandardNormal);
+    *state
+}
+
+impl Seasons {
+    /// Slot number `row` of the `rows` consecutive ones that instance `day` has.
+    pub fn slot(&mut self, day: usize, row: usize, rows: usize, random: &mut ChaCha8Rng) -> Slot {
+        if self.day.replace(day) != Some(day) {
+            self.first_slot = random.random_range(0..=48_usize.saturating_sub(rows));
+            [&mut self.wind, &mut self.cold, &mut self.surprise]
+                .into_iter()
+                .for_each(|state| _ = drift(state, 0.5, random));
+        }
+        // Every third day, so that a few hundred instances see each season twice.
+        let (date, hour) = (3 * day % 364, ((self.first_slot + row) % 48) as f64 / 2.0);
+        let (weekday, holiday) = (date % 7, [0, 75, 96, 123, 153, 216, 300, 357, 360].contains(&date));
+        let winter = (TAU * date as f64 / 364.0).cos();
+        let daytime =
+            (-((hour - 13.0) / 6.5).powi(4)).exp() + (0.25 + 0.2 * winter) * (-((hour - 18.0) / 1.5).powi(2)).exp();
+        let rest = if holiday || weekday >= 5 { 0.9 } else { 1.0 };
+
+        let wind = (380.0 + 120.0 * winter) * (0.7 * drift(&mut self.wind, 0.98, random)).exp().min(3.5);
+        let load =
+            (2800.0 + 1500.0 * daytime * rest) * (1.0 + 0.1 * winter + 0.03 * drift(&mut self.cold, 0.95, random));
+        let tightness = (load - wind - 3200.0) / 700.0;
+        let forecast = 47.0 * (0.2 * tightness + 0.07 * random.sample::<f64, _>(StandardNormal)).exp();
+        let co2 = 520.0 - 0.16 * wind + 15.0 * random.sample::<f64, _>(StandardNormal);
+        let spike =
+            if random.random_bool((0.02 * tightness.exp()).min(0.2)) { random.random_range(1.5..3.0) } else { 1.0 };
+        let price = forecast * (0.04 * tightness + 0.16 * drift(&mut self.surprise, 0.7, random)).exp() * spike;
+        let calendar = [usize::from(holiday), weekday, date / 7 + 1, date * 12 / 364 + 1].map(|count| count as f64);
+        let features = [calendar, [wind, load, forecast, co2].map(|value| rounded(value, 2))];
+        Slot { features: features.as_flattened().try_into().expect("eight features"), price: rounded(price, 2) }
+    }
+}
+
+impl Folder {
+    /// Adds a table whose `parameter` is each element's price, with a row for each of `names`.
+    pub(super) fn fill_with_prices(
+        &mut self,
+        request: &Request,
+        table: Option<&str>,
+        keys: &[&str],
+        names: &[Vec<String>],
+        parameter: &str,
+        random: &mut ChaCha8Rng,
+    ) -> Result<()> {
+        let mut seasons = Seasons::default();
+        self.predict(parameter, &FEATURES);
+        self.fill(request, table, &[keys, &FEATURES, &[parameter]].concat(), names.len(), |csv, day, row| {
+            let slot = seasons.slot(day, row, names.len(), random);
+            names[row].iter().for_each(|name| csv.text(name));
+            slot.write_features(csv);
+            csv.number(slot.price);
+        })
+    }
+}
+
+pub(super) fn flow_shop(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
+    let names: Vec<Vec<String>> = itertools::iproduct!(0..request.size.unwrap_or(10), 1..=2)
+        .map(|(job, machine)| vec![job.to_string(), machine.to_string()])
+        .collect();
+    let mut folder = Folder::new("flow-shop");
+    folder.fill_with_prices(request, None, &["job", "machine"], &names, "time", random)?;
+    Ok(folder)
+}

@@ -1,0 +1,312 @@
+//! From a table's cells to an instance's parameters and feature matrices.
+
+use std::collections::BTreeSet;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use ndarray::Array2;
+
+use super::number::name_order;
+use super::settings::PredictSettings;
+use super::sheet::{Sheet, Sheets};
+use super::table::{Cells, Column, same_heading};
+use crate::error::{Error, Place, Result};
+use crate::limits;
+use crate::model::{Features, Levels, Predicted};
+use crate::problem::{Parameter, Schema};
+use crate::problems::Amount;
+
+/// One factor of a feature.
+#[derive(Clone, Debug)]
+struct Factor {
+    /// As the problem file spells it.
+    name: String,
+    source: Amount,
+    categorical: bool,
+}
+
+/// How one predicted parameter's features are made.
+#[derive(Clone, Debug)]
+pub(super) struct Recipe {
+    pub parameter: Parameter,
+    /// The parameter's position in the schema.
+    pub position: usize,
+    settings: PredictSettings,
+    /// Each feature of the problem file, as a product.
+    products: Vec<Vec<Factor>>,
+}
+
+/// A column of the feature matrix: a product with a level picked for each categorical factor.
+type Expanded<'a> = Vec<(&'a Factor, Option<&'a String>)>;
+
+impl Recipe {
+    /// `sources` says where each parameter of `schema` comes from, and `predicted` which of them are unknown.
+    pub fn new(
+        schema: &Schema,
+        position: usize,
+        settings: &PredictSettings,
+        sources: &[Amount],
+        predicted: &[usize],
+    ) -> Result<Self> {
+        let is_categorical = |name: &str| settings.categorical.iter().any(|listed| listed.trim() == name);
+        let factor = |name: &str| {
+            let source =
+                schema.position(name).map_or_else(|| Amount::Column(name.to_owned()), |known| sources[known].clone());
+            let reveals = |&&unknown: &&usize| match (&source, &sources[unknown]) {
+                (Amount::Column(own), Amount::Column(secret)) => same_heading(own, secret),
+                _ => false,
+            };
+            match predicted.iter().find(reveals) {
+                Some(&unknown) => Err(Error::input(format!(
+                    "`{name}` is the true value of the predicted `{}`, so it cannot be a feature",
+                    schema.parameters[unknown].name
+                ))),
+                None if name.is_empty() => Err(Error::input("a feature, or a factor of one, has no name")),
+                None => Ok(Factor {
+                    name: name.to_owned(),
+                    categorical: is_categorical(name) && matches!(source, Amount::Column(_)),
+                    source,
+                }),
+            }
+        };
+        let mentioned = |name: &&String| {
+            settings.features.iter().flat_map(|feature| feature.split('*')).any(|factor| factor.trim() == name.trim())
+        };
+        let features = settings.features.iter().chain(settings.categorical.iter().filter(|name| !mentioned(name)));
+        let products: Vec<Vec<Factor>> =
+            features.map(|feature| feature.split('*').map(str::trim).map(factor).collect()).collect::<Result<_>>()?;
+        if let Some(twice) =
+            products.iter().map(|product| product.iter().map(|factor| &factor.name).join("*")).duplicates().next()
+        {
+            return Err(Error::input(format!("the feature `{twice}` is listed twice")));
+        }
+        if products.is_empty() && !settings.intercept {
+            return Err(Error::input("without features or an intercept there is nothing to train"));
+        }
+        limits::check(products.len(), limits::FEATURES, "features for one parameter")?;
+        Ok(Self { parameter: schema.parameters[position].clone(), position, settings: settings.clone(), products })
+    }
+
+    pub fn per_element(&self) -> bool {
+        self.settings.per_element
+    }
+
+    /// The columns that the features are made from.
+    pub fn columns(&self) -> impl Iterator<Item = Column> {
+        self.products.iter().flatten().filter_map(|factor| match &factor.source {
+            Amount::Column(heading) => Some(Column { is_text: factor.categorical, ..Column::numbers(heading) }),
+            Amount::Number(_) => None,
+        })
+    }
+
+    fn categorical(&self) -> impl Iterator<Item = &Factor> {
+        self.products.iter().flatten().filter(|factor| factor.categorical).unique_by(|factor| &factor.name)
+    }
+
+    /// The layout that the training `instances` of `sheets` call for.
+    pub fn learn(&self, sheets: &Sheets, instances: &[usize]) -> Result<Predicted> {
+        let sheet = &sheets.0[self.parameter.table];
+        let rows = || {
+            instances
+                .iter()
+                .flat_map(|&instance| sheets.rows(instance, self.parameter.table).iter().copied().enumerate())
+        };
+        let mut levels = Levels::new();
+        for factor in self.categorical() {
+            let cells = cells(sheet, factor).expect("a categorical factor is a column");
+            let (names, counts): (Vec<&str>, Vec<usize>) =
+                rows().map(|(_, row)| cells.name(row)).counts().into_iter().unzip();
+            let total = counts.iter().sum::<usize>() as f64;
+            let shares =
+                name_order(&names).into_iter().map(|place| (names[place].to_owned(), counts[place] as f64 / total));
+            levels.insert(factor.name.clone(), shares.collect());
+        }
+        // Every instance has its elements in order, so with a graph this is the graph's order.
+        let elements =
+            || rows().map(|(place, row)| sheet.element_name(row, place)).collect::<IndexSet<_>>().into_iter().collect();
+        self.predicted(levels, self.settings.per_element.then(elements))
+    }
+
+    /// The layout with these `levels` and `elements`.
+    pub fn predicted(&self, levels: Levels, elements: Option<Vec<String>>) -> Result<Predicted> {
+        let name = |column: Expanded<'_>| {
+            let factor = |(factor, level): (&Factor, Option<&String>)| {
+                level.map_or(factor.name.clone(), |level| format!("{}={level}", factor.name))
+            };
+            column.into_iter().map(factor).join("*")
+        };
+        let features = self.expand(&levels)?.into_iter().map(name).collect();
+        Ok(Predicted {
+            name: self.parameter.name.clone(),
+            features,
+            intercept: self.settings.intercept,
+            elements,
+            levels,
+        })
+    }
+
+    fn expand<'a>(&'a self, levels: &'a Levels) -> Result<Vec<Expanded<'a>>> {
+        let choices = |factor: &'a Factor| match levels.get(&factor.name).filter(|_| factor.categorical) {
+            Some(levels) => Ok(levels.keys().map(|level| (factor, Some(level))).collect_vec()),
+            None if factor.categorical => {
+                Err(Error::input(format!("the model has no levels for the categorical `{}`", factor.name)))
+            }
+            None => Ok(vec![(factor, None)]),
+        };
+        let mut columns = Vec::new();
+        for product in &self.products {
+            let choices: Vec<_> = product.iter().map(choices).collect::<Result<_>>()?;
+            columns.extend(choices.into_iter().multi_cartesian_product().take(limits::FEATURES + 1));
+            limits::check(
+                columns.len(),
+                limits::FEATURES,
+                "features for one parameter, with each level of a categorical one counted",
+            )?;
+        }
+        Ok(columns)
+    }
+}
+
+fn cells<'a>(sheet: &'a Sheet, factor: &Factor) -> Option<&'a Cells> {
+    match &factor.source {
+        Amount::Column(heading) => sheet.table.get(heading, factor.categorical),
+        Amount::Number(_) => None,
+    }
+}
+
+/// A factor of a column of the feature matrix, ready to read.
+enum Reader<'a> {
+    Constant(f64),
+    Numbers(&'a [f64]),
+    /// Each row's level, and what each level stands for.
+    Levels(&'a [u32], Vec<f64>),
+}
+
+/// Makes one predicted parameter's features from one sheet.
+pub(super) struct Encoder<'a> {
+    recipe: &'a Recipe,
+    predicted: &'a Predicted,
+    sheet: &'a Sheet,
+    columns: Vec<Vec<Reader<'a>>>,
+    elements: Option<IndexMap<&'a str, usize>>,
+}
+
+impl<'a> Encoder<'a> {
+    pub fn new(recipe: &'a Recipe, predicted: &'a Predicted, sheets: &'a Sheets) -> Result<Self> {
+        let sheet = &sheets.0[recipe.parameter.table];
+        limits::check(
+            sheet.table.rows() * predicted.features.len(),
+            limits::FEATURE_VALUES,
+            "feature values in a table",
+        )
+        .map_err(|error| error.at(Place::file(sheet.table.path())))?;
+        let reader = |(factor, level): (&Factor, Option<&String>)| match (&factor.source, cells(sheet, factor), level) {
+            (_, Some(cells), Some(level)) => {
+                // An unseen level is each known one in its share, which is the average level.
+                let shares = &predicted.levels[&factor.name];
+                let stands_for =
+                    |name: &String| if shares.contains_key(name) { f64::from(name == level) } else { shares[level] };
+                Reader::Levels(&cells.codes, cells.names.iter().map(stands_for).collect())
+            }
+            (_, Some(cells), None) => Reader::Numbers(&cells.numbers),
+            (source, None, _) => Reader::Constant(source.number().expect("feature columns are not optional")),
+        };
+        let columns = recipe
+            .expand(&predicted.levels)?
+            .into_iter()
+            .map(|column| column.into_iter().map(reader).collect())
+            .collect();
+        let elements = predicted.elements.as_ref().map(|names| names.iter().map(String::as_str).zip(0..).collect());
+        Ok(Self { recipe, predicted, sheet, columns, elements })
+    }
+
+    /// The features of the instance with these `rows`.
+    pub fn encode(&self, rows: &[usize]) -> Result<Features> {
+        let name = &self.recipe.parameter.name;
+        let mut values = Array2::ones((rows.len(), self.columns.len()));
+        for (readers, mut column) in self.columns.iter().zip(values.columns_mut()) {
+            for reader in readers {
+                let pairs = column.iter_mut().zip(rows);
+                match reader {
+                    Reader::Constant(number) => pairs.for_each(|(value, _)| *value *= number),
+                    Reader::Numbers(numbers) => pairs.for_each(|(value, &row)| *value *= numbers[row]),
+                    Reader::Levels(codes, meanings) => {
+                        pairs.for_each(|(value, &row)| *value *= meanings[codes[row] as usize])
+                    }
+                }
+            }
+        }
+        if self.recipe.parameter.per_instance {
+            if let Some(((place, column), _)) =
+                values.indexed_iter().find(|&((_, column), &value)| value != values[[0, column]])
+            {
+                let feature = &self.predicted.features[column];
+                return Err(self.sheet.error(
+                    rows[place],
+                    format!("an instance has one {name}, so its feature `{feature}` must be the same in all its rows"),
+                ));
+            }
+            return Ok(Features::new(values.slice(ndarray::s![..1, ..]).to_owned()));
+        }
+        let Some(elements) = &self.elements else { return Ok(Features::new(values)) };
+        let owner = |(place, &row): (usize, &usize)| {
+            let element = self.sheet.element_name(row, place);
+            let message =
+                || format!("`{name}` is predicted per element, and the model has no coefficients for `{element}`");
+            elements.get(element.as_str()).copied().ok_or_else(|| self.sheet.error(row, message()))
+        };
+        Ok(Features::new(values).owned_by(rows.iter().enumerate().map(owner).collect::<Result<_>>()?))
+    }
+
+    /// A warning for each categorical feature that has levels in `rows` which training did not see.
+    pub fn unseen_levels(&self, rows: impl Iterator<Item = usize> + Clone) -> Vec<String> {
+        let warning = |factor: &Factor| {
+            let (cells, known) = (cells(self.sheet, factor)?, &self.predicted.levels[&factor.name]);
+            let unseen: BTreeSet<&str> =
+                rows.clone().map(|row| cells.name(row)).filter(|level| !known.contains_key(*level)).collect();
+            let listed = unseen.iter().take(10).join(", ") + if unseen.len() > 10 { ", …" } else { "" };
+            let file = self.sheet.table.path().display();
+            (!unseen.is_empty()).then(|| {
+                format!(
+                    "{file}: `{}` has levels that training did not see, which count as the average one: {listed}",
+                    factor.name
+                )
+            })
+        };
+        self.recipe.categorical().filter_map(warning).collect()
+    }
+}
+
+/// The values of `parameter` in the instance with these `rows`. They are NaN where the sheet does not have them.
+pub(super) fn read_parameter(
+    sheet: &Sheet,
+    rows: &[usize],
+    parameter: &Parameter,
+    source: &Amount,
+) -> Result<Vec<f64>> {
+    let (name, count) = (&parameter.name, if parameter.per_instance { 1 } else { rows.len() });
+    let cells = match source {
+        Amount::Number(number) => return Ok(vec![*number; count]),
+        Amount::Column(heading) => sheet.table.get(heading, false),
+    };
+    let Some(cells) = cells else { return Ok(vec![f64::NAN; count]) };
+    let first = cells.numbers[rows[0]];
+    for &row in rows {
+        let value = cells.numbers[row];
+        if parameter.non_negative && value < 0.0 {
+            return Err(sheet.table.error(
+                row,
+                cells,
+                format!("a true {name} cannot be negative, and this one is {value}; mend it, or remove the instance"),
+            ));
+        }
+        if parameter.per_instance && value != first && !(value.is_nan() && first.is_nan()) {
+            let message = format!(
+                "an instance has one {name}, but this row has {value} and line {} has {first}",
+                sheet.table.line(rows[0])
+            );
+            return Err(sheet.table.error(row, cells, message));
+        }
+    }
+    Ok(rows[..count].iter().map(|&row| cells.numbers[row]).collect())
+}

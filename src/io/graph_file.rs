@@ -1,0 +1,47 @@
+//! A graph as a CSV file of `edge`, `from` and `to`.
+
+use std::path::Path;
+
+use super::table::{Column, Table};
+use crate::error::{Place, Result};
+use crate::problems::Graph;
+
+/// Where a graph is, and under which headings.
+pub(crate) struct GraphFile<'a> {
+    pub path: &'a Path,
+    /// The user's heading for each of ours.
+    pub heading: &'a dyn Fn(&str) -> String,
+}
+
+impl GraphFile<'_> {
+    pub fn graph(&self) -> Result<Graph> {
+        let headings = ["edge", "from", "to"].map(self.heading);
+        let table = Table::read(self.path, headings.iter().map(|heading| Column::names(heading)).collect())?;
+        let [edges, from, to] = headings.map(|heading| table.names(&heading));
+        if let Some(row) = (0..table.rows()).find(|&row| edges.codes[row] as usize != row) {
+            let first = table.line(edges.codes[row] as usize);
+            return Err(table.error(
+                row,
+                edges,
+                format!("edge `{}` is also on line {first}; give each edge its own name", edges.name(row)),
+            ));
+        }
+        Graph::new((0..table.rows()).map(|row| (edges.name(row), from.name(row), to.name(row))))
+            .map_err(|error| error.at(Place::file(self.path)))
+    }
+
+    /// A number that is zero or more for each edge.
+    pub fn column(&self, name: &str) -> Result<Vec<f64>> {
+        let heading = (self.heading)(name);
+        let table = Table::read(self.path, vec![Column::names(&(self.heading)("edge")), Column::numbers(&heading)])?;
+        let cells = table.numbers(&heading);
+        match cells.numbers.iter().position(|&number| number < 0.0) {
+            Some(row) => Err(table.error(
+                row,
+                cells,
+                format!("a {name} cannot be negative, and this one is {}", cells.numbers[row]),
+            )),
+            None => Ok(cells.numbers.clone()),
+        }
+    }
+}

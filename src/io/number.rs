@@ -1,0 +1,105 @@
+//! Numbers and names as spreadsheets, pandas and R write them.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::limits;
+
+/// How a cell marks its decimals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mark {
+    None,
+    Point,
+    Comma,
+    /// A comma as in 1,234, which may group thousands.
+    CommaOrThousands,
+}
+
+/// Whether `cell` says that there is no value.
+pub(super) fn is_missing(cell: &str) -> bool {
+    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// The number in `cell`, or what is wrong with it.
+#[inline]
+pub(super) fn parse(cell: &str) -> Result<(f64, Mark), String> {
+    match cell.parse::<f64>() {
+        Ok(number) if number.abs() <= limits::MAGNITUDE => {
+            Ok((number, if cell.bytes().any(|byte| byte == b'.') { Mark::Point } else { Mark::None }))
+        }
+        _ => parse_unusual(cell.trim()),
+    }
+}
+
+#[cold]
+fn parse_unusual(cell: &str) -> Result<(f64, Mark), String> {
+    if let Some(truth) = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word)) {
+        return Ok((truth as f64, Mark::None));
+    }
+    if cell.is_empty() {
+        return Err("the cell is empty; fill in a number, or remove the instance".into());
+    }
+    let plain = cell.replace('−', "-");
+    let mark = match plain.trim_start_matches(['-', '+']).split_once(',') {
+        Some((whole, rest)) if (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 => {
+            Mark::CommaOrThousands
+        }
+        Some(_) => Mark::Comma,
+        None if plain.contains('.') => Mark::Point,
+        None => Mark::None,
+    };
+    let shown = shortened(cell);
+    match plain.replacen(',', ".", 1).parse::<f64>() {
+        Ok(number) if number.abs() <= limits::MAGNITUDE => Ok((number, mark)),
+        Ok(number) if number.is_finite() => {
+            Err(format!("`{shown}` is past the limit of {:e} on numbers", limits::MAGNITUDE))
+        }
+        _ if is_missing(cell) => Err(format!("`{shown}` is a missing value; fill in a number, or remove the instance")),
+        Ok(_) => Err(format!("`{shown}` is not a finite number; fill one in, or remove the instance")),
+        Err(_) if cell.contains(|c: char| c.is_ascii_digit()) => {
+            Err(format!("`{shown}` is not a number; write it without units or thousands separators"))
+        }
+        Err(_) => Err(format!(
+            "`{shown}` is not a number; if this is a feature with named levels, list it under `categorical`"
+        )),
+    }
+}
+
+fn shortened(cell: &str) -> String {
+    if cell.chars().count() > 40 { cell.chars().take(40).chain(['…']).collect() } else { cell.to_owned() }
+}
+
+/// The one spelling of the name in `cell`: `3.0` is `3`, and an accent is the same however it is encoded.
+pub(super) fn name(cell: &str) -> Cow<'_, str> {
+    let cell = cell.trim();
+    // This undoes the apostrophe with which we keep a name from being a formula.
+    let cell = cell.strip_prefix('\'').filter(|rest| rest.starts_with(super::output::FORMULA_STARTS)).unwrap_or(cell);
+    let digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    match cell.split_once(['.', ',']) {
+        // Three zeros may as well be a thousand.
+        Some((whole, zeros))
+            if digits(whole.strip_prefix('-').unwrap_or(whole))
+                && digits(zeros)
+                && zeros.len() != 3
+                && zeros.bytes().all(|byte| byte == b'0') =>
+        {
+            whole.into()
+        }
+        _ if cell.is_ascii() => cell.into(),
+        _ => cell.nfc().collect::<String>().into(),
+    }
+}
+
+/// The positions of `names` in order: as numbers if all are numbers, and otherwise as text.
+pub(super) fn name_order<S: AsRef<str>>(names: &[S]) -> Vec<usize> {
+    let numbers: Option<Vec<f64>> =
+        names.iter().map(|name| name.as_ref().parse().ok().filter(|number: &f64| number.is_finite())).collect();
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    let by_text = |a: usize, b: usize| names[a].as_ref().cmp(names[b].as_ref());
+    match numbers {
+        Some(numbers) => order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]).then_with(|| by_text(a, b))),
+        None => order.sort_by(|&a, &b| by_text(a, b)),
+    }
+    order
+}

@@ -1,0 +1,92 @@
+//! Scoring predictions that another tool made.
+
+use rayon::prelude::*;
+
+use super::features::read_parameter;
+use super::project::{Need, Part, Project};
+use super::settings::Files;
+use super::sheet::{Sheet, Sheets, instance_name};
+use super::table::{Column, Table, same_heading};
+use crate::error::{Error, Place, Result};
+use crate::exact::{Evaluation, Loss, Outcome};
+use crate::problem::Parameter;
+use crate::problems::Amount;
+
+/// The heading under which `decide` writes the predictions for the column `heading`.
+pub(super) fn predicted_heading(heading: &str) -> String {
+    format!("predicted_{heading}")
+}
+
+impl Project {
+    /// Scores the predictions in `files` on `part`. They may cover other instances too.
+    pub fn evaluate_predictions(&self, files: &Files, part: Part) -> Result<Evaluation> {
+        let (sheets, instances) = self.read_part(part, Need::Truth)?;
+        self.score_predictions(files, &sheets, instances)
+    }
+
+    pub(super) fn score_predictions(
+        &self,
+        files: &Files,
+        sheets: &Sheets,
+        instances: impl Iterator<Item = usize>,
+    ) -> Result<Evaluation> {
+        let predictions = self.read_predictions(files)?;
+        let outcome = |&instance: &usize| {
+            let (key, truth) = (sheets.key(instance), self.truth(sheets, instance)?);
+            let mut predicted = truth.clone();
+            for (recipe, (sheet, source)) in self.recipes.iter().zip(&predictions) {
+                let (own, own_rows) =
+                    (&sheets.0[recipe.parameter.table], sheets.rows(instance, recipe.parameter.table));
+                let absent = || {
+                    Error::input(format!("there are no predictions for instance `{}`", instance_name(key)))
+                        .at(Place::file(sheet.table.path()))
+                };
+                let rows = sheet.instances.get(key).ok_or_else(absent)?;
+                let names = |sheet: &Sheet, rows: &[usize]| -> Vec<String> {
+                    rows.iter().zip(0..).map(|(&row, place)| sheet.element_name(row, place)).collect()
+                };
+                let one_for_all = recipe.parameter.per_instance;
+                if !one_for_all
+                    && (names(sheet, rows) != names(own, own_rows) || sheet.naming().count() < own.naming().count())
+                {
+                    let message = format!(
+                        "the predictions for instance `{}` do not name the same elements as {}",
+                        instance_name(key),
+                        own.table.path().display()
+                    );
+                    return Err(sheet.error(rows[0], message));
+                }
+                let any_sign = Parameter { non_negative: false, ..recipe.parameter.clone() };
+                predicted[recipe.position] = read_parameter(sheet, rows, &any_sign, source)?;
+            }
+            let score = || self.task().outcome(predicted, &truth, self.task().optimum(&truth)?, Loss::PostHoc);
+            score().map_err(|error| self.locate(error.within(format_args!("instance {}", instance_name(key)))))
+        };
+        let outcomes: Vec<Outcome> = sheets.by_name(instances).par_iter().map(outcome).collect::<Result<_>>()?;
+        Ok(Evaluation::of(&outcomes))
+    }
+
+    /// For each predicted parameter, the sheet and the column with its predictions.
+    fn read_predictions(&self, files: &Files) -> Result<Vec<(Sheet, Amount)>> {
+        let (schema, paths) = (self.schema(), self.per_table(files)?);
+        let read = |position: usize| {
+            let Parameter { name, table, .. } = &schema.parameters[position];
+            let path = paths[*table].ok_or_else(|| {
+                Error::input(format!("the predictions for `{name}` need the table `{}`", schema.tables[*table].name()))
+            })?;
+            let Amount::Column(own) = &self.sources[position] else {
+                unreachable!("a predicted parameter has a column")
+            };
+            // A file from `decide` has the predictions under a heading of their own.
+            let headings = Table::survey(path)?;
+            let choices = [predicted_heading(own), own.clone(), name.clone()];
+            let heading = choices
+                .iter()
+                .find(|choice| headings.iter().any(|(heading, _)| same_heading(heading, choice)))
+                .unwrap_or(own);
+            let sheet = Sheet::read(path, &schema.tables[*table], &self.keys[*table], vec![Column::numbers(heading)])?;
+            Ok((sheet, Amount::Column(heading.clone())))
+        };
+        self.recipes.iter().map(|recipe| read(recipe.position)).collect()
+    }
+}

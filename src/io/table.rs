@@ -1,0 +1,320 @@
+//! The one reader of CSV files.
+
+use std::path::{Path, PathBuf};
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+use unicode_normalization::UnicodeNormalization;
+
+use super::number::{self, Mark};
+use super::text::{line_at, read_text};
+use crate::error::{Error, Place, Result, nearest};
+
+/// How far down the header may stand.
+const TITLE_ROWS: usize = 30;
+
+/// A column to read.
+#[derive(Clone, Debug)]
+pub(crate) struct Column {
+    pub heading: String,
+    /// Whether it holds names, and not numbers.
+    pub is_text: bool,
+    /// Whether the file may lack it.
+    pub optional: bool,
+    /// Whether a number may be missing, which reads as NaN.
+    pub gaps: bool,
+    /// What else the user could do, if the file lacks it.
+    pub hint: String,
+}
+
+impl Column {
+    pub fn numbers(heading: &str) -> Self {
+        Self { heading: heading.to_owned(), is_text: false, optional: false, gaps: false, hint: String::new() }
+    }
+
+    pub fn names(heading: &str) -> Self {
+        Self { is_text: true, ..Self::numbers(heading) }
+    }
+}
+
+/// One column's cells. Names are numbered in the order in which they first appear.
+#[derive(Default)]
+pub(crate) struct Cells {
+    pub numbers: Vec<f64>,
+    pub codes: Vec<u32>,
+    pub names: IndexSet<String, FxBuildHasher>,
+    /// The heading as the file has it.
+    pub heading: String,
+    position: usize,
+}
+
+impl Cells {
+    pub fn name(&self, row: usize) -> &str {
+        &self.names[self.codes[row] as usize]
+    }
+
+    fn push_name(&mut self, name: &str) {
+        let code = self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.to_owned()).0);
+        self.codes.push(code as u32);
+    }
+}
+
+/// Some columns of a CSV file.
+pub(crate) struct Table {
+    path: PathBuf,
+    text: String,
+    /// Where each row starts in `text`.
+    starts: Vec<usize>,
+    wanted: Vec<Column>,
+    found: Vec<Option<Cells>>,
+}
+
+/// Whether two headings differ only in letter case, spacing, or the encoding of accents.
+pub(crate) fn same_heading(a: &str, b: &str) -> bool {
+    let plain = |text: &str| {
+        text.split(|c: char| c.is_whitespace() || c == '_').filter(|word| !word.is_empty()).join(" ").to_lowercase()
+    };
+    match a.is_ascii() && b.is_ascii() {
+        // Most pairs differ at once.
+        true if !a.trim_start_matches([' ', '\t', '_']).bytes().take(1).map(|c| c | 32).eq(b
+            .trim_start_matches([' ', '\t', '_'])
+            .bytes()
+            .take(1)
+            .map(|c| c | 32)) =>
+        {
+            false
+        }
+        _ => plain(a).nfc().eq(plain(b).nfc()),
+    }
+}
+
+fn reader(text: &str, delimiter: u8) -> Reader<&[u8]> {
+    ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+fn start_of(record: &StringRecord) -> usize {
+    record.position().map_or(0, |position| position.byte() as usize)
+}
+
+/// A cell that was typed with a space before its quotes still has them.
+fn unquoted(cell: &str) -> &str {
+    let trimmed = cell.trim();
+    trimmed
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .filter(|_| cell.starts_with(' '))
+        .unwrap_or(trimmed)
+}
+
+/// The delimiter and the header: of the first rows, that with most of the `wanted` headings, and then most words.
+fn find_header(text: &str, wanted: &[Column]) -> Option<(u8, StringRecord)> {
+    let head = &text[..(0..=text.len().min(1 << 20)).rev().find(|&end| text.is_char_boundary(end))?];
+    let mut best: Option<((usize, usize), u8, StringRecord)> = None;
+    for delimiter in *b",;\t" {
+        let rows = reader(head, delimiter)
+            .into_records()
+            .flatten()
+            .filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
+        for row in rows.take(TITLE_ROWS) {
+            let words: Vec<&str> = row.iter().map(unquoted).filter(|cell| cell.contains(char::is_alphabetic)).collect();
+            let has = |column: &&Column| row.iter().any(|cell| same_heading(unquoted(cell), &column.heading));
+            let score = (wanted.iter().filter(has).count(), words.len());
+            if score.0 == wanted.len() && score.0 > 1 {
+                return Some((delimiter, row));
+            }
+            if best.as_ref().is_none_or(|(known, ..)| score > *known) {
+                best = Some((score, delimiter, row));
+            }
+        }
+    }
+    best.map(|(_, delimiter, row)| (delimiter, row))
+}
+
+impl Table {
+    /// The headings of the file at `path`, each with whether its first cells are numbers.
+    pub fn survey(path: &Path) -> Result<Vec<(String, bool)>> {
+        let text = read_text(path)?;
+        let (delimiter, header) =
+            find_header(&text, &[]).ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
+        let rows = reader(&text, delimiter).into_records().flatten().filter(|row| start_of(row) > start_of(&header));
+        let rows: Vec<StringRecord> = rows.take(200).collect();
+        let numeric = |position: usize| {
+            let mut cells = rows.iter().filter_map(|row| row.get(position)).map(unquoted);
+            cells.all(|cell| number::is_missing(cell) || number::parse(cell).is_ok())
+        };
+        let headings = header.iter().map(unquoted).enumerate().filter(|(_, heading)| !heading.is_empty());
+        Ok(headings.map(|(position, heading)| (heading.to_owned(), numeric(position))).collect())
+    }
+
+    /// Reads the `wanted` columns of the file at `path`.
+    pub fn read(path: &Path, wanted: Vec<Column>) -> Result<Self> {
+        let text = read_text(path)?;
+        let mut table = Self { path: path.to_owned(), text, starts: Vec::new(), wanted, found: Vec::new() };
+        let (delimiter, header) = find_header(&table.text, &table.wanted)
+            .ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
+        let found = table.wanted.iter().map(|column| table.locate(column, &header)).collect::<Result<_>>()?;
+        (table.starts, table.found) = table.read_rows(delimiter, &header, found)?;
+        if table.starts.is_empty() {
+            return Err(Error::input("there are no rows under the header").at(table.place_at(start_of(&header))));
+        }
+        Ok(table)
+    }
+
+    fn locate(&self, column: &Column, header: &StringRecord) -> Result<Option<Cells>> {
+        let matching = |same: fn(&str, &str) -> bool| {
+            header.iter().positions(|cell| same(unquoted(cell), &column.heading)).collect_vec()
+        };
+        let positions =
+            Some(matching(|a, b| a == b)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| matching(same_heading));
+        let message = match positions[..] {
+            [position] => {
+                return Ok(Some(Cells {
+                    heading: unquoted(&header[position]).to_owned(),
+                    position,
+                    ..Cells::default()
+                }));
+            }
+            [] if column.optional => return Ok(None),
+            [] => {
+                let others = header
+                    .iter()
+                    .map(unquoted)
+                    .filter(|cell| !self.wanted.iter().any(|other| same_heading(cell, &other.heading)));
+                let advice = match nearest(&column.heading, others) {
+                    Some(near) => format!("did you mean `{near}`?"),
+                    None => format!("the header has {}.", header.iter().map(unquoted).take(30).join(", ")),
+                };
+                format!("there is no column `{}`; {advice} {}", column.heading, column.hint)
+            }
+            [a, b, ..] => {
+                format!("columns {} and {} are both called `{}`; rename or remove one", a + 1, b + 1, column.heading)
+            }
+        };
+        Err(Error::input(message.trim_end()).at(self.place_at(start_of(header))))
+    }
+
+    fn read_rows(
+        &self,
+        delimiter: u8,
+        header: &StringRecord,
+        mut found: Vec<Option<Cells>>,
+    ) -> Result<(Vec<usize>, Vec<Option<Cells>>)> {
+        let mut columns: Vec<(&Column, &mut Cells)> =
+            self.wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
+        // Only cells that may be blank may be left off the end of a row.
+        let may_lack = |position: &usize| {
+            header[*position].trim().is_empty()
+                || columns.iter().any(|(column, cells)| column.gaps && cells.position == *position)
+        };
+        let shortest = header.len() - (0..header.len()).rev().take_while(may_lack).count();
+        // The first cell with each decimal mark: its row's start, its heading and its text.
+        let mut marks: [Option<(usize, String, String)>; 4] = Default::default();
+
+        let (mut rows, mut row, mut starts) = (reader(&self.text, delimiter), StringRecord::new(), Vec::new());
+        while rows.read_record(&mut row).map_err(|error| Error::input(error).at(Place::file(&self.path)))? {
+            let start = start_of(&row);
+            if start <= start_of(header) || row.as_slice().trim_start().is_empty() {
+                continue;
+            }
+            if row.len() < shortest || row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+                let advice = if row.len() < shortest {
+                    "complete or remove it"
+                } else {
+                    "put quotes around any cell that holds the separator"
+                };
+                let message = format!("the row has {} cells and the header {}; {advice}", row.len(), header.len());
+                return Err(Error::input(message).at(self.place_at(start)));
+            }
+            for (column, cells) in &mut columns {
+                let cell = row.get(cells.position).unwrap_or("");
+                let fail = |message: &str| {
+                    Err(Error::input(message).at(self.place_at(start).column(format_args!("`{}`", cells.heading))))
+                };
+                if column.is_text {
+                    match number::name(unquoted(cell)) {
+                        name if name.is_empty() => return fail("the cell is empty; fill in a name, or remove the row"),
+                        name => cells.push_name(&name),
+                    }
+                    continue;
+                }
+                let (value, mark) = match number::parse(cell).or_else(|_| number::parse(unquoted(cell))) {
+                    Ok(parsed) => parsed,
+                    Err(_) if column.gaps && number::is_missing(unquoted(cell)) => (f64::NAN, Mark::None),
+                    Err(message) => return fail(&message),
+                };
+                cells.numbers.push(value);
+                marks[mark as usize].get_or_insert_with(|| (start, cells.heading.clone(), cell.trim().to_owned()));
+            }
+            starts.push(start);
+        }
+
+        let fail = |(start, heading, _): &(usize, String, String), message: String| {
+            Err(Error::input(message).at(self.place_at(*start).column(format_args!("`{heading}`"))))
+        };
+        match &marks {
+            [_, Some(point), Some(comma), _] | [_, Some(point), _, Some(comma)] => {
+                let (first, second) = if point.0 <= comma.0 { (point, comma) } else { (comma, point) };
+                fail(
+                    second,
+                    format!(
+                        "`{}` and `{}` before it use different decimal marks; use one mark, and no thousands separators",
+                        second.2, first.2
+                    ),
+                )
+            }
+            [_, _, None, Some(cell)] if delimiter != b';' => fail(
+                cell,
+                format!(
+                    "the comma in `{}` may mark decimals or thousands; write decimal points, and no thousands separators",
+                    cell.2
+                ),
+            ),
+            _ => Ok((starts, found)),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn rows(&self) -> usize {
+        self.starts.len()
+    }
+
+    /// The column that was asked for under `heading`, unless it is optional and absent.
+    pub fn get(&self, heading: &str, is_text: bool) -> Option<&Cells> {
+        self.found[self.wanted.iter().position(|column| column.heading == heading && column.is_text == is_text)?]
+            .as_ref()
+    }
+
+    /// A column of names that is not optional.
+    pub fn names(&self, heading: &str) -> &Cells {
+        self.get(heading, true).expect("the column was asked for")
+    }
+
+    /// A column of numbers that is not optional.
+    pub fn numbers(&self, heading: &str) -> &Cells {
+        self.get(heading, false).expect("the column was asked for")
+    }
+
+    pub fn line(&self, row: usize) -> usize {
+        self.line_from(self.starts[row])
+    }
+
+    /// An error about the cell of `cells` in `row`.
+    pub fn error(&self, row: usize, cells: &Cells, message: impl std::fmt::Display) -> Error {
+        Error::input(message).at(self.place_at(self.starts[row]).column(format_args!("`{}`", cells.heading)))
+    }
+
+    fn place_at(&self, start: usize) -> Place {
+        Place::file(&self.path).line(self.line_from(start))
+    }
+
+    /// A record's start is before the line breaks that lead up to it.
+    fn line_from(&self, start: usize) -> usize {
+        let breaks = self.text.as_bytes()[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        line_at(&self.text, start + breaks)
+    }
+}

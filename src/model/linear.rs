@@ -1,0 +1,73 @@
+//! The linear model.
+
+use std::sync::Arc;
+
+use super::{Features, Layout, Predictor};
+use crate::error::Result;
+
+/// A coefficient for each feature of each predicted parameter, and an intercept, in the features' own units.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LinearModel {
+    layout: Arc<Layout>,
+    coefficients: Vec<f64>,
+}
+
+impl LinearModel {
+    /// The model that predicts zero.
+    pub fn zero(layout: &Arc<Layout>) -> Self {
+        Self::from_fn(layout, |_| 0.0)
+    }
+
+    /// The model whose coefficient number i is `coefficient(i)`.
+    pub fn from_fn(layout: &Arc<Layout>, coefficient: impl FnMut(usize) -> f64) -> Self {
+        Self { layout: layout.clone(), coefficients: (0..layout.coefficient_count()).map(coefficient).collect() }
+    }
+
+    /// What it predicts, and from what.
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+
+    /// All coefficients, in the [`Layout`]'s order.
+    pub fn coefficients(&self) -> &[f64] {
+        &self.coefficients
+    }
+
+    /// All coefficients, to change.
+    pub fn coefficients_mut(&mut self) -> &mut [f64] {
+        &mut self.coefficients
+    }
+
+    /// The coefficients of one predicted parameter: for each group its features', then its intercept.
+    #[inline]
+    pub fn block(&self, block: usize) -> &[f64] {
+        &self.coefficients[self.layout.range(block)]
+    }
+
+    /// The coefficients of one predicted parameter, to change.
+    pub fn block_mut(&mut self, block: usize) -> &mut [f64] {
+        &mut self.coefficients[self.layout.range(block)]
+    }
+
+    /// This model plus `gamma` times `direction`.
+    pub fn moved(&self, gamma: f64, direction: &Self) -> Self {
+        Self::from_fn(&self.layout, |index| self.coefficients[index] + gamma * direction.coefficients[index])
+    }
+
+    /// The prediction for each row of `features`.
+    #[inline]
+    pub fn predictions<'a>(&'a self, block: usize, features: &'a Features) -> impl ExactSizeIterator<Item = f64> + 'a {
+        let (predicted, coefficients) = (&self.layout.blocks()[block], self.block(block));
+        let width = predicted.width();
+        features.rows().enumerate().map(move |(row, values)| {
+            let own = &coefficients[predicted.group(features, row) * width..][..width];
+            values.iter().zip(own).fold(own[width - 1], |sum, (value, coefficient)| sum + value * coefficient)
+        })
+    }
+}
+
+impl Predictor for LinearModel {
+    fn predict(&self, block: usize, features: &Features) -> Result<Vec<f64>> {
+        Ok(self.predictions(block, features).collect())
+    }
+}

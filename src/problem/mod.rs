@@ -1,0 +1,123 @@
+//! What a problem implements in order to be trained for.
+//!
+//! There are two ways in. Implement [`Problem`] (and a [`Correction`], if constraints are predicted) over
+//! [`Number`], or wrap any solver of a linear objective in [`Linear`].
+
+mod correction;
+mod linear;
+mod penalty;
+mod schema;
+
+pub use correction::{Correction, NoCorrection, Repair};
+pub use linear::Linear;
+pub use penalty::{LostObjective, NoPenalty, Penalty, PerElement, Rate};
+pub use schema::{Parameter, Role, Schema, Sense, Table};
+
+use crate::budget::Budget;
+use crate::error::{Error, ErrorKind, Result};
+use crate::piecewise::{Affine, Interval, Number, Traced, trace};
+
+/// One instance's parameters: a vector for each [`Parameter`] of the [`Schema`], in that order, with a number for
+/// each element.
+pub type Parameters<N = f64> = [Vec<N>];
+
+/// Receives the intervals of γ with their decisions, from left to right.
+pub type Emit<'a, D> = &'a mut dyn FnMut(Interval, D) -> Result<()>;
+
+/// An optimization problem, with its solver.
+pub trait Problem: Send + Sync + Sized + 'static {
+    /// What the solver returns. It holds an `N` only where it varies continuously with the parameters, as a flow does.
+    type Decision<N: Number>;
+
+    /// The problem's elements and parameters.
+    fn schema(&self) -> Schema;
+
+    /// An optimal decision. The same comparisons must always lead to the same one.
+    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Self::Decision<N>>;
+
+    /// What `decision` is truly worth, or costs.
+    fn objective<N: Number>(&self, decision: &Self::Decision<N>, truth: &Parameters) -> N;
+
+    /// `decision` as a number for each element of the first table. A [`Role::Linear`] parameter multiplies these.
+    fn amounts<N: Number>(&self, decision: &Self::Decision<N>, elements: usize) -> Vec<N>;
+
+    /// Whether `decision` meets the true constraints. Needed only if constraints can be predicted.
+    fn feasible<N: Number>(&self, _decision: &Self::Decision<N>, _truth: &Parameters) -> bool {
+        true
+    }
+
+    /// The Convert pass: emits the decision on each interval of `window`, for parameters that are lines in γ.
+    ///
+    /// Tracing the solver always works. Override it only with a shortcut that gives the same decisions.
+    fn convert(
+        &self,
+        lines: &Parameters<Affine>,
+        window: Interval,
+        budget: &Budget,
+        emit: Emit<'_, Self::Decision<Traced>>,
+    ) -> Result<()> {
+        convert_by_tracing(self, lines, window, budget, emit)
+    }
+
+    /// The relative gap to the optimum that the solver may leave.
+    fn tolerance(&self) -> f64 {
+        0.0
+    }
+
+    /// A key that is equal for two instances only if they have the same feasible decisions. By default, the
+    /// values of all parameters with [`Role::Constraint`] or [`Role::Known`].
+    fn region(&self, schema: &Schema, truth: &Parameters) -> Vec<u64> {
+        let shapes = schema
+            .parameters
+            .iter()
+            .zip(truth)
+            .filter(|(parameter, _)| matches!(parameter.role, Role::Constraint | Role::Known));
+        shapes.flat_map(|(_, values)| values.iter().map(|value| value.to_bits())).collect()
+    }
+
+    /// The problem as a packing LP, for `intopt-c`: maximize Σx with x ≥ 0, where each variable loads the listed
+    /// elements, whose limits are the first parameter.
+    fn packing(&self) -> Result<Vec<Vec<usize>>> {
+        Err(Error::new(ErrorKind::Unsuited, "the problem is not a packing LP"))
+    }
+}
+
+/// Convert, by running the problem's solver on [`Traced`] numbers.
+pub fn convert_by_tracing<P: Problem>(
+    problem: &P,
+    lines: &Parameters<Affine>,
+    window: Interval,
+    budget: &Budget,
+    emit: Emit<'_, P::Decision<Traced>>,
+) -> Result<()> {
+    let traced: Vec<Vec<Traced>> = lift(lines);
+    trace(window, budget, || problem.solve(&traced), emit)
+}
+
+/// The same parameters as another kind of number.
+pub fn lift<A: Copy, B: From<A>>(parameters: &Parameters<A>) -> Vec<Vec<B>> {
+    parameters.iter().map(|values| lift_all(values)).collect()
+}
+
+pub(crate) fn lift_all<A: Copy, B: From<A>>(values: &[A]) -> Vec<B> {
+    values.iter().map(|&value| value.into()).collect()
+}
+
+/// One for each `chosen` element and zero for the others: the [`Problem::amounts`] of a selection.
+pub fn indicator<N: Number>(chosen: &[usize], elements: usize) -> Vec<N> {
+    let mut amounts = vec![N::zero(); elements];
+    chosen.iter().for_each(|&element| amounts[element] = N::from(1.0));
+    amounts
+}
+
+/// The sum of `values` over the `chosen` elements.
+#[inline]
+pub fn total<N: From<f64>>(chosen: &[usize], values: &[f64]) -> N {
+    chosen.iter().map(|&element| values[element]).sum::<f64>().into()
+}
+
+/// The sum of `amounts` times `values`.
+#[inline]
+pub fn dot(amounts: &[f64], values: &[f64]) -> f64 {
+    amounts.iter().zip(values).map(|(amount, value)| amount * value).sum()
+}

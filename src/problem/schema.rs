@@ -1,0 +1,142 @@
+//! The description of a problem's data: its tables of elements and its parameters.
+
+/// Whether the objective is a cost or a gain.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sense {
+    /// Lower is better.
+    Minimize,
+    /// Higher is better.
+    Maximize,
+}
+
+impl Sense {
+    /// The factor that turns the objective into a cost.
+    #[inline]
+    pub fn sign(self) -> f64 {
+        match self {
+            Self::Minimize => 1.0,
+            Self::Maximize => -1.0,
+        }
+    }
+}
+
+/// Where a parameter enters the problem.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The objective is this parameter times the decision's amounts. It belongs to the first table.
+    Linear,
+    /// It enters the objective in some other way.
+    Objective,
+    /// It decides what is feasible. Predicting it takes a correction.
+    Constraint,
+    /// It may decide what is feasible, and cannot be predicted.
+    Known,
+    /// Only the penalty reads it, and it cannot be predicted.
+    Penalty,
+}
+
+/// A kind of number in an instance, such as the items' weights.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Its name in problem files, and its column's default name.
+    pub name: String,
+    /// Where it enters the problem.
+    pub role: Role,
+    /// The table whose elements have it.
+    pub table: usize,
+    /// Whether there is one for the whole instance, and not one for each element.
+    pub per_instance: bool,
+    /// Whether a negative true value is bad input.
+    pub non_negative: bool,
+}
+
+impl Parameter {
+    /// A number of any sign for each element of the first table.
+    pub fn new(name: &str, role: Role) -> Self {
+        Self { name: name.to_owned(), role, table: 0, per_instance: false, non_negative: false }
+    }
+
+    /// Its true values are zero or more.
+    pub fn non_negative(self) -> Self {
+        Self { non_negative: true, ..self }
+    }
+
+    /// There is one for the whole instance.
+    pub fn per_instance(self) -> Self {
+        Self { per_instance: true, ..self }
+    }
+}
+
+/// A kind of element, with a row for each in a data file.
+#[derive(Clone, Debug)]
+pub struct Table {
+    /// The column that names an element: `item`, `edge`. Its plural names the table.
+    pub element: String,
+    /// The elements in order, where every instance has the same ones. Otherwise they are ordered by name.
+    pub fixed: Option<Vec<String>>,
+    /// A second naming column and its values, where each element has a row for each value: a job's machines.
+    pub parts: Option<(String, Vec<String>)>,
+}
+
+impl Table {
+    /// A table whose instances each list their own elements.
+    pub fn new(element: &str) -> Self {
+        Self { element: element.to_owned(), fixed: None, parts: None }
+    }
+
+    /// A table in which every instance has exactly these elements.
+    pub fn fixed(element: &str, names: Vec<String>) -> Self {
+        Self { fixed: Some(names), ..Self::new(element) }
+    }
+
+    /// The table's name in a problem file: `nodes`, `edges`.
+    pub fn name(&self) -> String {
+        format!("{}s", self.element)
+    }
+}
+
+/// The elements and parameters of a problem.
+#[derive(Clone, Debug)]
+pub struct Schema {
+    /// Whether the objective is a cost or a gain.
+    pub sense: Sense,
+    /// The kinds of element. Decisions are about the first.
+    pub tables: Vec<Table>,
+    /// The parameters, in the order that [`Parameters`](super::Parameters) has them.
+    pub parameters: Vec<Parameter>,
+    /// The heading of the decision's column in output.
+    pub decision: String,
+    /// Whether every amount of a decision is 0 or 1.
+    pub binary: bool,
+    /// The weight and capacity parameters, if the only constraint is a knapsack's.
+    pub knapsack: Option<(usize, usize)>,
+}
+
+impl Schema {
+    /// A problem over one table.
+    pub fn new(sense: Sense, table: Table, parameters: impl Into<Vec<Parameter>>) -> Self {
+        let parameters = parameters.into();
+        Self { sense, tables: vec![table], parameters, decision: "decision".into(), binary: false, knapsack: None }
+    }
+
+    /// Names the decision's column.
+    pub fn deciding(self, heading: &str) -> Self {
+        Self { decision: heading.to_owned(), ..self }
+    }
+
+    /// Declares that every amount of a decision is 0 or 1.
+    pub fn binary(self) -> Self {
+        Self { binary: true, ..self }
+    }
+
+    /// The position of the parameter called `name`.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.parameters.iter().position(|parameter| parameter.name == name)
+    }
+
+    /// How many elements of the first table an instance with these parameters has.
+    pub fn elements<N>(&self, parameters: &super::Parameters<N>) -> usize {
+        let own = self.parameters.iter().position(|parameter| parameter.table == 0 && !parameter.per_instance);
+        own.map_or_else(|| self.tables[0].fixed.as_ref().map_or(1, Vec::len), |index| parameters[index].len())
+    }
+}

@@ -1,0 +1,173 @@
+//! Min-cost flow with unknown costs, and the shortest path as its simplest case: one unit, and no capacities.
+//!
+//! On a graph with a cycle, a negative predicted cost counts as zero. Ties go by a second cost, √(e + π) a unit for
+//! edge number e, which favours few and early edges.
+
+mod tree;
+
+use std::f64::consts::PI;
+
+use self::tree::Tree;
+use super::{Graph, Kind, Setup};
+use crate::budget::Budget;
+use crate::error::{Error, Result};
+use crate::piecewise::{Affine, Interval, Number, Real, Traced, envelope, fits, trace};
+use crate::problem::{Emit, Parameter, Parameters, Problem, Role, Schema, Sense, Table, dot, lift_all};
+
+/// The position of the edges' costs among the parameters.
+pub const COST: usize = 0;
+/// The position of a min-cost flow's demand, of which an instance has one.
+pub const DEMAND: usize = 1;
+
+/// Send a demand from the source to the sink at the least cost.
+pub struct CheapestFlow {
+    graph: Graph,
+    source: usize,
+    sink: usize,
+    /// A shortest path has none.
+    capacities: Option<Vec<f64>>,
+    /// The nodes that matter, in the order in which distances settle soonest.
+    order: Vec<usize>,
+    cyclic: bool,
+    second_costs: Vec<i64>,
+}
+
+/// `shortest-path`.
+pub fn shortest_path_kind() -> Kind<CheapestFlow> {
+    Kind::new("shortest-path", &["graph", "source", "sink"], |setup: &dyn Setup| {
+        CheapestFlow::shortest_path(setup.graph()?, &setup.text("source")?, &setup.text("sink")?)
+    })
+}
+
+/// `min-cost-flow`.
+pub fn min_cost_flow_kind() -> Kind<CheapestFlow> {
+    Kind::new("min-cost-flow", &["graph", "source", "sink"], |setup: &dyn Setup| {
+        CheapestFlow::min_cost_flow(
+            setup.graph()?,
+            &setup.text("source")?,
+            &setup.text("sink")?,
+            setup.graph_column("capacity")?,
+        )
+    })
+}
+
+impl CheapestFlow {
+    /// The shortest path on the directed `graph`, between the nodes of these names.
+    pub fn shortest_path(graph: Graph, source_name: &str, sink_name: &str) -> Result<Self> {
+        let (source, sink) = graph.terminals(source_name, sink_name)?;
+        let reachable = graph.reachable(source);
+        if !reachable.contains(&sink) {
+            return Err(Error::setting(
+                "sink",
+                format!("no path leads from `{source_name}` to `{sink_name}`; edges are directed"),
+            ));
+        }
+        let sorted = graph.topological_order();
+        let second_costs = (0..graph.edges().len()).map(|edge| ((edge as f64 + PI).sqrt() * 1e11) as i64).collect();
+        Ok(Self {
+            source,
+            sink,
+            capacities: None,
+            cyclic: sorted.is_none(),
+            order: sorted.unwrap_or(reachable),
+            second_costs,
+            graph,
+        })
+    }
+
+    /// The min-cost flow on the directed `graph`, with a capacity for each edge.
+    pub fn min_cost_flow(graph: Graph, source: &str, sink: &str, capacities: Vec<f64>) -> Result<Self> {
+        if capacities.len() != graph.edges().len() || !capacities.iter().all(|&capacity| capacity >= 0.0) {
+            return Err(Error::input("each edge needs a capacity of zero or more"));
+        }
+        Ok(Self { capacities: Some(capacities), ..Self::shortest_path(graph, source, sink)? })
+    }
+
+    fn demand<N: Copy>(&self, parameters: &Parameters<N>, plain: impl Fn(N) -> f64) -> f64 {
+        if self.capacities.is_some() { plain(parameters[DEMAND][0]) } else { 1.0 }
+    }
+
+    /// The costs as they count on a graph with a cycle.
+    fn clipped<N: Number>(costs: &[N]) -> Vec<N> {
+        costs.iter().map(|&cost| cost.max(N::zero())).collect()
+    }
+
+    /// Successive shortest paths. Returns the flow on each edge.
+    fn send<N: Number>(&self, costs: &[N], demand: f64, tree: &mut Tree<N>) -> Result<Vec<f64>> {
+        let mut flow = vec![0.0; costs.len()];
+        let mut sent = 0.0;
+        while !fits(Real(demand), sent) {
+            let room = |arc: usize, flow: &[f64]| match (arc.is_multiple_of(2), &self.capacities) {
+                (true, Some(capacities)) => (Real(capacities[arc / 2]) - Real(flow[arc / 2])).0,
+                (true, None) => f64::INFINITY,
+                (false, _) => flow[arc / 2],
+            };
+            if !tree.grow(self, costs, |arc| room(arc, &flow) > 0.0) {
+                return Err(Error::setting(
+                    "demand",
+                    format!("{demand} cannot be met: the network carries at most {sent}"),
+                ));
+            }
+            let amount = tree.path(self, self.sink).map(|arc| room(arc, &flow)).fold(demand - sent, f64::min);
+            for arc in tree.path(self, self.sink) {
+                flow[arc / 2] = (Real(flow[arc / 2]) + Real(if arc.is_multiple_of(2) { amount } else { -amount })).0;
+            }
+            sent += amount;
+        }
+        Ok(flow)
+    }
+}
+
+impl Problem for CheapestFlow {
+    /// The flow on each edge.
+    type Decision<N: Number> = Vec<f64>;
+
+    fn schema(&self) -> Schema {
+        let cost = Parameter { non_negative: self.cyclic, ..Parameter::new("cost", Role::Linear) };
+        let edges = Table::fixed("edge", self.graph.edges().to_vec());
+        let demand = Parameter::new("demand", Role::Known).non_negative().per_instance();
+        match self.capacities {
+            Some(_) => Schema::new(Sense::Minimize, edges, [cost, demand]).deciding("flow"),
+            None => Schema::new(Sense::Minimize, edges, [cost]).deciding("take").binary(),
+        }
+    }
+
+    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<f64>> {
+        let (demand, tree) = (self.demand(parameters, N::estimate), &mut Tree::default());
+        match self.cyclic {
+            true => self.send(&Self::clipped(&parameters[COST]), demand, tree),
+            false => self.send(&parameters[COST], demand, tree),
+        }
+    }
+
+    fn objective<N: Number>(&self, flow: &Vec<f64>, truth: &Parameters) -> N {
+        dot(flow, &truth[COST]).into()
+    }
+
+    fn amounts<N: Number>(&self, flow: &Vec<f64>, _: usize) -> Vec<N> {
+        lift_all(flow)
+    }
+
+    fn convert(
+        &self,
+        lines: &Parameters<Affine>,
+        window: Interval,
+        budget: &Budget,
+        emit: Emit<'_, Vec<f64>>,
+    ) -> Result<()> {
+        let (demand, mut tree, mut plain) = (self.demand(lines, |line| line.offset), Tree::default(), Vec::new());
+        // Clipped costs are zero or more but for rounding.
+        let floor = if self.cyclic { 0.0 } else { f64::NEG_INFINITY };
+        let mut solve = |costs: &[f64]| {
+            plain.clear();
+            plain.extend(costs.iter().map(|cost| Real(cost.max(floor))));
+            self.send(&plain, demand, &mut tree)
+        };
+        if !self.cyclic {
+            return envelope(&lines[COST], window, 0.0, budget, solve, emit);
+        }
+        let traced: Vec<Traced> = lift_all(&lines[COST]);
+        let clipped = || Ok(Self::clipped(&traced).into_iter().map(Traced::line).collect::<Vec<_>>());
+        trace(window, budget, clipped, |part, costs| envelope(&costs, part, 0.0, budget, &mut solve, &mut *emit))
+    }
+}

@@ -1,0 +1,119 @@
+//! Which items come out of a knapsack that turns out too heavy.
+
+use super::packer::Packer;
+use super::{CAPACITY, Knapsack, VALUE, WEIGHT};
+use crate::error::Result;
+use crate::limits;
+use crate::piecewise::{Number, Real, with_slack};
+use crate::problem::{Correction, Parameters, Penalty, Problem, Repair, total};
+
+/// Removes items by increasing true value/weight, with weightless ones last. The paper's correction A.
+#[derive(Clone, Copy, Debug)]
+pub struct LowestRatio;
+
+/// Removes items by decreasing true weight. The paper's correction B.
+#[derive(Clone, Copy, Debug)]
+pub struct Heaviest;
+
+/// Removes every item. The paper's correction C.
+#[derive(Clone, Copy, Debug)]
+pub struct DropAll;
+
+/// Removes the items that lose least, value and penalty together.
+#[derive(Clone, Copy, Debug)]
+pub struct Best;
+
+impl Knapsack {
+    /// Removes the `chosen` items by increasing `key` until the rest truly fit. Ties go to the lower value, then to
+    /// the earlier item.
+    pub fn remove_by<N>(
+        &self,
+        chosen: &[usize],
+        truth: &Parameters,
+        key: impl Fn(usize) -> f64,
+    ) -> Repair<Vec<usize>, N> {
+        let (mut kept, mut changed) = (chosen.to_vec(), Vec::with_capacity(chosen.len()));
+        while !self.feasible::<Real>(&kept, truth) {
+            let ranks = kept.iter().map(|&item| (Real(key(item)), Real(truth[VALUE][item]))).enumerate();
+            let Some((first, _)) = ranks.reduce(|a, b| if b.1 < a.1 { b } else { a }) else { break };
+            changed.push(kept.remove(first));
+        }
+        Repair::Replaced { decision: kept, changed }
+    }
+}
+
+impl Correction<Knapsack> for LowestRatio {
+    fn correct<N: Number>(
+        &self,
+        problem: &Knapsack,
+        chosen: &Vec<usize>,
+        truth: &Parameters,
+        _: &dyn Penalty,
+    ) -> Result<Repair<Vec<usize>, N>> {
+        let (values, weights) = (&truth[VALUE], &truth[WEIGHT]);
+        Ok(problem.remove_by(chosen, truth, |item| {
+            if weights[item] > 0.0 { values[item] / weights[item] } else { f64::INFINITY }
+        }))
+    }
+}
+
+impl Correction<Knapsack> for Heaviest {
+    fn correct<N: Number>(
+        &self,
+        problem: &Knapsack,
+        chosen: &Vec<usize>,
+        truth: &Parameters,
+        _: &dyn Penalty,
+    ) -> Result<Repair<Vec<usize>, N>> {
+        Ok(problem.remove_by(chosen, truth, |item| -truth[WEIGHT][item]))
+    }
+}
+
+impl Correction<Knapsack> for DropAll {
+    fn correct<N: Number>(
+        &self,
+        _: &Knapsack,
+        chosen: &Vec<usize>,
+        _: &Parameters,
+        _: &dyn Penalty,
+    ) -> Result<Repair<Vec<usize>, N>> {
+        Ok(Repair::Replaced { decision: Vec::new(), changed: chosen.clone() })
+    }
+}
+
+impl Correction<Knapsack> for Best {
+    fn correct<N: Number>(
+        &self,
+        problem: &Knapsack,
+        chosen: &Vec<usize>,
+        truth: &Parameters,
+        penalty: &dyn Penalty,
+    ) -> Result<Repair<Vec<usize>, N>> {
+        let loss = |removed: &[usize]| {
+            (1.0 + penalty.per_unit_lost()) * total::<f64>(removed, &truth[VALUE]) + penalty.charge(removed, truth)
+        };
+        let without = |out: &[usize]| -> Vec<usize> {
+            chosen.iter().copied().filter(|item| out.binary_search(item).is_err()).collect()
+        };
+        let kept = if penalty.is_additive() {
+            // Keeping an item saves its loss: a knapsack again.
+            let savings: Vec<Real> = chosen.iter().map(|&item| Real(loss(&[item]))).collect();
+            let weights: Vec<Real> = chosen.iter().map(|&item| Real(truth[WEIGHT][item])).collect();
+            let places = Packer::default().solve(&savings, &weights, with_slack(Real(truth[CAPACITY][0])))?;
+            places.into_iter().map(|place| chosen[place]).collect()
+        } else {
+            limits::check(
+                chosen.len(),
+                limits::SUBSET_ITEMS,
+                "chosen items for `best` under a penalty that is not additive",
+            )?;
+            let subset = |bits: usize| -> Vec<usize> {
+                (0..chosen.len()).filter(|place| bits >> place & 1 == 1).map(|place| chosen[place]).collect()
+            };
+            let fitting = (0..1 << chosen.len()).map(subset).filter(|kept| problem.feasible::<Real>(kept, truth));
+            let scored = fitting.map(|kept| (Real(loss(&without(&kept))), kept));
+            scored.reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|(_, kept)| kept).unwrap_or_default()
+        };
+        Ok(Repair::Replaced { changed: without(&kept), decision: kept })
+    }
+}

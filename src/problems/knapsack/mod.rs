@@ -1,0 +1,129 @@
+//! The 0/1 knapsack, with any of its values, weights and capacity unknown.
+//!
+//! Of two equally valuable selections, the decision is the one without the last item on which they differ.
+
+mod classes;
+mod corrections;
+mod packer;
+mod walk;
+
+use std::cmp::Ordering;
+
+pub use corrections::{Best, DropAll, Heaviest, LowestRatio};
+
+use self::classes::Classes;
+use self::packer::Packer;
+use super::Kind;
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::piecewise::{Affine, Interval, Number, Real, Traced, envelope, fits, trace, with_slack};
+use crate::problem::{
+    Emit, Parameter, Parameters, Problem, Role, Schema, Sense, Table, convert_by_tracing, indicator, total,
+};
+
+/// The position of the items' values among the parameters.
+pub const VALUE: usize = 0;
+/// The position of the items' weights.
+pub const WEIGHT: usize = 1;
+/// The position of the capacity, of which an instance has one.
+pub const CAPACITY: usize = 2;
+
+/// Maximize the value of the chosen items, with their weight within the capacity.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Knapsack;
+
+/// `knapsack`, with its corrections and penalties.
+pub fn kind() -> Kind<Knapsack> {
+    Kind::new("knapsack", &[], |_| Ok(Knapsack))
+        .correction("lowest-ratio", LowestRatio)
+        .correction("heaviest", Heaviest)
+        .correction("drop-all", DropAll)
+        .correction("best", Best)
+        .per_element_penalties(VALUE)
+}
+
+/// The most that may be packed. A predicted capacity below zero counts as zero.
+fn limit<N: Number>(capacity: N) -> N {
+    with_slack(capacity.max(N::zero()))
+}
+
+/// The tie rule, on lists of items in increasing order: `Less` if `a` is preferred.
+fn tie_order(a: &[usize], b: &[usize]) -> Ordering {
+    a.iter().rev().cmp(b.iter().rev())
+}
+
+impl Problem for Knapsack {
+    /// The chosen items, in increasing order.
+    type Decision<N: Number> = Vec<usize>;
+
+    fn schema(&self) -> Schema {
+        let parameters = [
+            Parameter::new("value", Role::Linear),
+            Parameter::new("weight", Role::Constraint).non_negative(),
+            Parameter::new("capacity", Role::Constraint).non_negative().per_instance(),
+        ];
+        let schema = Schema::new(Sense::Maximize, Table::new("item"), parameters).deciding("take").binary();
+        Schema { knapsack: Some((WEIGHT, CAPACITY)), ..schema }
+    }
+
+    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<usize>> {
+        let (values, weights, limit) = (&parameters[VALUE], &parameters[WEIGHT], limit(parameters[CAPACITY][0]));
+        if !N::TRACED
+            && let Some(mut classes) = Classes::of(weights, limit)
+        {
+            let chosen = classes.solve(|item| values[item].estimate());
+            classes.keep();
+            return Ok(chosen);
+        }
+        Packer::default().solve(values, weights, limit)
+    }
+
+    fn objective<N: Number>(&self, chosen: &Vec<usize>, truth: &Parameters) -> N {
+        total(chosen, &truth[VALUE])
+    }
+
+    fn amounts<N: Number>(&self, chosen: &Vec<usize>, items: usize) -> Vec<N> {
+        indicator(chosen, items)
+    }
+
+    fn feasible<N: Number>(&self, chosen: &Vec<usize>, truth: &Parameters) -> bool {
+        fits(total::<Real>(chosen, &truth[WEIGHT]), truth[CAPACITY][0])
+    }
+
+    fn convert(
+        &self,
+        lines: &Parameters<Affine>,
+        window: Interval,
+        budget: &Budget,
+        emit: Emit<'_, Vec<usize>>,
+    ) -> Result<()> {
+        let moves = |position: usize| lines[position].iter().any(|line| line.slope != 0.0);
+        let fixed = |position: usize| -> Vec<Real> { lines[position].iter().map(|line| Real(line.offset)).collect() };
+        match (moves(VALUE), moves(WEIGHT) || moves(CAPACITY)) {
+            (true, true) => convert_by_tracing(self, lines, window, budget, emit),
+            (false, true) => {
+                let values = fixed(VALUE);
+                let limit = || Ok(limit(Traced::from(lines[CAPACITY][0])).line());
+                trace(window, budget, limit, |part, limit| {
+                    walk::convert(&values, &lines[WEIGHT], limit, part, budget, emit)
+                })
+            }
+            (_, false) => {
+                let (weights, limit) = (fixed(WEIGHT), limit(Real(lines[CAPACITY][0].offset)));
+                let costs: Vec<Affine> = lines[VALUE].iter().map(|&value| -value).collect();
+                let (mut classes, mut packer, mut values) =
+                    (Classes::of(&weights, limit), Packer::default(), Vec::new());
+                let solve = |costs: &[f64]| match &mut classes {
+                    Some(classes) => Ok(classes.solve(|item| -costs[item])),
+                    None => {
+                        values.splice(.., costs.iter().map(|cost| Real(-cost)));
+                        packer.solve(&values, &weights, limit)
+                    }
+                };
+                envelope(&costs, window, 0.0, budget, solve, emit)?;
+                classes.into_iter().for_each(Classes::keep);
+                Ok(())
+            }
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Maximum flow with unknown capacities.
+//!
+//! Maximum flows are not unique, and the corrections depend on which is taken. The decision is that of
+//! Edmonds–Karp, with each node's arcs scanned in the order of their edges.
+
+mod corrections;
+mod paths;
+
+use std::cell::RefCell;
+
+pub use corrections::{Reroute, Scale};
+use thread_local::ThreadLocal;
+
+use self::paths::PathFinder;
+use super::{Graph, Kind};
+use crate::error::Result;
+use crate::piecewise::{Number, all_fit, argmin};
+use crate::problem::{LostObjective, Parameter, Parameters, PerElement, Problem, Role, Schema, Sense, Table};
+
+/// The position of the edges' capacities among the parameters.
+pub const CAPACITY: usize = 0;
+
+/// Stands between the paths of a [`Flow`].
+const END_OF_PATH: u32 = u32::MAX;
+
+/// Send as much as the capacities allow from the source to the sink.
+pub struct MaxFlow {
+    graph: Graph,
+    source: usize,
+    sink: usize,
+    finder: ThreadLocal<RefCell<PathFinder>>,
+}
+
+/// `max-flow`, with its corrections and penalties.
+pub fn kind() -> Kind<MaxFlow> {
+    Kind::new("max-flow", &["graph", "source", "sink"], |setup| {
+        MaxFlow::new(setup.graph()?, &setup.text("source")?, &setup.text("sink")?)
+    })
+    .correction("scale", Scale)
+    .correction("reroute", Reroute)
+    .penalty("proportional", |amount, _| Ok(LostObjective(amount.number()?)))
+    .penalty("fixed", |amount, _| Ok(PerElement::fixed(amount.number()?)))
+    .unsuited("fixed", "scale")
+    .unsuited("proportional", "reroute")
+}
+
+/// A flow, with the augmenting paths that built it.
+#[derive(Clone, Debug)]
+pub struct Flow<N> {
+    /// For each edge, the capacity that is left and the flow.
+    residual: Vec<[N; 2]>,
+    arcs: Vec<u32>,
+    value: N,
+}
+
+impl<N: Number> Flow<N> {
+    /// No flow yet, within `capacities`.
+    pub fn empty(capacities: impl IntoIterator<Item = N>) -> Self {
+        Self {
+            residual: capacities.into_iter().map(|capacity| [capacity, N::zero()]).collect(),
+            arcs: Vec::new(),
+            value: N::zero(),
+        }
+    }
+
+    /// How much reaches the sink.
+    pub fn value(&self) -> N {
+        self.value
+    }
+
+    /// The flow on each edge.
+    pub fn on_edges(&self) -> impl Iterator<Item = N> + Clone {
+        self.residual.iter().map(|&[_, flow]| flow)
+    }
+
+    /// The augmenting paths in order. Arc 2e runs along edge e, and arc 2e + 1 back against it.
+    pub fn paths(&self) -> impl Iterator<Item = &[u32]> {
+        self.arcs.split(|&arc| arc == END_OF_PATH).filter(|path| !path.is_empty())
+    }
+
+    /// Sends all that `path` can take, and returns that amount.
+    #[inline]
+    pub fn augment(&mut self, path: &[u32]) -> N {
+        let residual = self.residual.as_flattened_mut();
+        let amount = argmin(path.iter().map(|&arc| residual[arc as usize])).map_or(N::zero(), |(_, least)| least);
+        for &arc in path {
+            residual[arc as usize] -= amount;
+            residual[arc as usize ^ 1] += amount;
+        }
+        self.value += amount;
+        amount
+    }
+}
+
+impl MaxFlow {
+    /// The problem on the directed `graph`, between the nodes of these names.
+    pub fn new(graph: Graph, source: &str, sink: &str) -> Result<Self> {
+        let (source, sink) = graph.terminals(source, sink)?;
+        Ok(Self { graph, source, sink, finder: ThreadLocal::new() })
+    }
+}
+
+impl Problem for MaxFlow {
+    type Decision<N: Number> = Flow<N>;
+
+    fn schema(&self) -> Schema {
+        let capacity = Parameter::new("capacity", Role::Constraint).non_negative();
+        Schema::new(Sense::Maximize, Table::fixed("edge", self.graph.edges().to_vec()), [capacity]).deciding("flow")
+    }
+
+    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Flow<N>> {
+        let mut finder = self.finder.get_or(|| RefCell::new(PathFinder::new(&self.graph))).borrow_mut();
+        // An edge with a negative capacity never opens, which is as good as zero.
+        finder.reset(parameters[CAPACITY].iter().map(|&capacity| capacity > N::zero()));
+        let mut flow = Flow::empty(parameters[CAPACITY].iter().copied());
+        flow.arcs.reserve(64);
+        while let Some(path) = finder.shortest(&self.graph, self.source, self.sink) {
+            let first = flow.arcs.len();
+            flow.augment(path);
+            flow.arcs.extend_from_slice(path);
+            for &arc in &flow.arcs[first..] {
+                // What is left is at least zero, so it is either zero for every γ or positive.
+                let left = flow.residual.as_flattened()[arc as usize];
+                finder.used(arc, left.constant().is_some_and(|left| left <= 0.0));
+            }
+            flow.arcs.push(END_OF_PATH);
+        }
+        Ok(flow)
+    }
+
+    fn objective<N: Number>(&self, flow: &Flow<N>, _: &Parameters) -> N {
+        flow.value
+    }
+
+    fn amounts<N: Number>(&self, flow: &Flow<N>, _: usize) -> Vec<N> {
+        flow.on_edges().collect()
+    }
+
+    fn feasible<N: Number>(&self, flow: &Flow<N>, truth: &Parameters) -> bool {
+        all_fit(flow.on_edges().zip(truth[CAPACITY].iter().copied()))
+    }
+
+    fn packing(&self) -> Result<Vec<Vec<usize>>> {
+        paths::all_simple(&self.graph, self.source, self.sink)
+    }
+}
