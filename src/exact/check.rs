@@ -16,8 +16,8 @@ const SAMPLES: usize = 8;
 /// Compares each instance's piecewise loss with plain evaluation at random γ, along every coefficient of `model`
 /// and along one random direction. The error names the first point at which they differ.
 ///
-/// They differ if the solver or the correction is not deterministic, lets [`estimate`](crate::Number::estimate) or
-/// [`glance`](crate::Number::glance) change its answer, or has a `convert` that disagrees with `solve`.
+/// They differ if the solver or the correction is not deterministic, lets [`estimate`](crate::Number::estimate)
+/// change its answer, or has a `convert` that disagrees with `solve`.
 pub fn check_exactness(data: &Dataset, model: &LinearModel, seed: u64) -> Result<()> {
     let (layout, task) = (data.layout(), data.task());
     let mut random = ChaCha8Rng::seed_from_u64(seed);

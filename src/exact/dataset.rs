@@ -1,6 +1,5 @@
 //! Instances with their true optima, and plain evaluation on them.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2};
@@ -140,17 +139,17 @@ impl Dataset {
         Ok(Evaluation::of(&self.outcomes(predictor, loss)?).mean_regret)
     }
 
-    /// Runs `work` on the instances of `range` in parallel. The results keep their order.
+    /// Runs `work` on the instances at `positions` in parallel. The results keep their order.
     pub(crate) fn map<T: Send>(
         &self,
-        range: Range<usize>,
+        positions: impl IntoParallelIterator<Item = usize>,
         work: impl Fn(usize, &Instance) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let one = |at: usize| {
             let instance = &self.instances[at];
             work(at, instance).map_err(|error| error.within(format_args!("instance {}", instance.name)))
         };
-        range.into_par_iter().map(one).collect()
+        positions.into_par_iter().map(one).collect()
     }
 
     /// For each set of coefficients of `block`, the rows that use it.

@@ -1,6 +1,6 @@
 //! Coordinate descent: the paper's training loop.
 
-use super::{Dataset, Line, Loss, line_search};
+use super::{Dataset, Line, Loss, Losses, line_search};
 use crate::error::Result;
 use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
 use crate::model::LinearModel;
@@ -19,24 +19,24 @@ pub fn coordinate_descent(
 ) -> Result<Fit> {
     let mut recorder = Recorder::new(monitor);
     let free = data.layout().free();
-    let (mut current, mut model) = (data.mean_loss(&start, loss)?, start);
-    recorder.record(Step { loss: Some(current), ..Step::default() }, &model);
+    let (mut current, mut model) = (Losses::of(&start, data, loss)?, start);
+    recorder.record(Step { loss: Some(current.mean()), ..Step::default() }, &model);
 
     // How many coefficients in a row are known to be at their minimum.
     let mut settled = 0;
     for pass in 1..=passes {
         for &index in &free {
             let line = Line::coordinate(&model, index);
-            match line_search(data, &line, loss, current, &monitor.budget) {
-                Ok(Some(best)) => {
-                    (model, current) = shrink(data, loss, line.at(best.gamma), best.loss, data.tolerance(current))?;
+            match line_search(data, &line, loss, &current, &monitor.budget) {
+                Ok(Some((gamma, losses))) => {
+                    (model, current) = shrink(data, loss, line.at(gamma), losses)?;
                     settled = 1;
                 }
                 Ok(None) => settled += 1,
                 Err(error) => return Ok(recorder.finish(model, StopReason::from_error(error)?)),
             }
             let coefficient = Some(data.layout().name(index));
-            recorder.record(Step { round: pass, coefficient, loss: Some(current), ..Step::default() }, &model);
+            recorder.record(Step { round: pass, coefficient, loss: Some(current.mean()), ..Step::default() }, &model);
             if settled == free.len() {
                 return Ok(recorder.finish(model, StopReason::Converged));
             }
@@ -46,14 +46,8 @@ pub fn coordinate_descent(
 }
 
 /// Where only the proportions of the predictions matter, each jump towards infinity would make them larger for good.
-fn shrink(
-    data: &Dataset,
-    loss: Loss,
-    mut model: LinearModel,
-    reached: f64,
-    tolerance: f64,
-) -> Result<(LinearModel, f64)> {
-    let mut current = reached;
+fn shrink(data: &Dataset, loss: Loss, mut model: LinearModel, mut current: Losses) -> Result<(LinearModel, Losses)> {
+    let reached = current.mean();
     for (block, &position) in data.layout().parameters().iter().enumerate() {
         let sample = || data.instances().iter().step_by(data.len().div_ceil(32));
         let predicted: f64 =
@@ -65,8 +59,8 @@ fn shrink(
             let factor = (SHRUNK / excess).log2().ceil().exp2();
             let mut smaller = model.clone();
             smaller.block_mut(block).iter_mut().for_each(|coefficient| *coefficient *= factor);
-            let after = data.mean_loss(&smaller, loss)?;
-            if (after - reached).abs() <= tolerance / 2.0 {
+            let after = Losses::of(&smaller, data, loss)?;
+            if (after.mean() - reached).abs() <= data.tolerance(reached) / 2.0 {
                 (model, current) = (smaller, after);
             }
         }

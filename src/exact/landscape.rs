@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::line_search::best_point;
-use super::{Dataset, Line, Loss, Move};
+use super::{Dataset, Line, Loss};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::piecewise::{Affine, Interval, Piece, Piecewise};
@@ -19,6 +19,15 @@ pub struct Landscape {
     pub current: Move,
     /// The minimum.
     pub best: Move,
+}
+
+/// A point of a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Move {
+    /// Where it is.
+    pub gamma: f64,
+    /// The mean loss there, by plain evaluation.
+    pub loss: f64,
 }
 
 /// A piece of the mean loss.
@@ -37,6 +46,7 @@ pub fn landscape(data: &Dataset, line: &Line, loss: Loss, budget: &Budget) -> Re
     let current = Move { gamma: line.current, loss: data.mean_loss(&line.at(line.current), loss)? };
     let total = Piecewise::sum(&data.losses_along(0..data.len(), line, loss, Interval::ALL, budget)?);
     let best = best_point(data, line, loss, &total, current.loss, f64::INFINITY)?;
+    let best = best.map(|(gamma, losses)| Move { gamma, loss: losses.mean() });
     let best = best.ok_or_else(|| Error::solver("the loss has no minimum on this line"))?;
     // A model that stands on a tie can be better than any piece.
     let best = if current.loss < best.loss - data.tolerance(current.loss) { current } else { best };

@@ -1,10 +1,12 @@
 //! The exact loss along a line of models, and the jump to its minimum.
 
-use std::ops::Range;
+use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use rayon::prelude::*;
+
 use super::passes::construct;
-use super::{Dataset, Loss};
+use super::{Dataset, Evaluation, Loss};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
@@ -15,6 +17,8 @@ use crate::piecewise::{Interval, NOISE, Piecewise};
 const TOLERANCE: f64 = 1e-8;
 /// How many stretches to try where plain evaluation contradicts the piecewise loss.
 const ATTEMPTS: usize = 4;
+/// The fewest instances between two attempts to narrow the search.
+const MIN_STAGE: usize = 8;
 
 /// The models `origin` + γ × `direction`.
 #[derive(Clone, Debug)]
@@ -46,27 +50,41 @@ impl Line {
     }
 }
 
-/// A point of a line with its mean loss by plain evaluation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Move {
-    /// Where it is.
-    pub gamma: f64,
-    /// The mean loss there.
-    pub loss: f64,
+/// A model's loss on each instance, by plain evaluation.
+#[derive(Clone, Debug)]
+pub struct Losses {
+    mean: f64,
+    /// The instances by decreasing loss.
+    order: Vec<usize>,
+}
+
+impl Losses {
+    /// The `loss` of `model` on `data`.
+    pub fn of(model: &LinearModel, data: &Dataset, loss: Loss) -> Result<Self> {
+        let outcomes = data.outcomes(model, loss)?;
+        let mut order: Vec<usize> = (0..outcomes.len()).collect();
+        order.sort_by_key(|&at| Reverse(outcomes[at].regret().to_bits()));
+        Ok(Self { mean: Evaluation::of(&outcomes).mean_regret, order })
+    }
+
+    /// The mean over the instances.
+    pub fn mean(&self) -> f64 {
+        self.mean
+    }
 }
 
 impl Dataset {
-    /// The loss on `window` of each instance in `range`.
+    /// The loss on `window` of each of the `instances`.
     pub(crate) fn losses_along(
         &self,
-        range: Range<usize>,
+        instances: impl IntoParallelIterator<Item = usize>,
         line: &Line,
         loss: Loss,
         window: Interval,
         budget: &Budget,
     ) -> Result<Vec<Piecewise>> {
         let pieces = AtomicUsize::new(0);
-        self.map(range, |at, instance| {
+        self.map(instances, |at, instance| {
             let lines = construct(line, instance);
             let function = self.task().loss_along(&lines, &instance.truth, self.optima()[at], loss, window, budget)?;
             // Small functions cannot reach the limit, and counting them would make the threads wait on each other.
@@ -85,28 +103,40 @@ impl Dataset {
     }
 }
 
-/// The minimum of `loss` over the whole of `line`, if it is below the mean loss `current` of the line's model.
-pub fn line_search(data: &Dataset, line: &Line, loss: Loss, current: f64, budget: &Budget) -> Result<Option<Move>> {
-    let to_beat = current - 2.0 * data.tolerance(current);
+/// The γ with the least `loss` on the whole of `line`, and the losses there, if that beats the `current` ones.
+pub fn line_search(
+    data: &Dataset,
+    line: &Line,
+    loss: Loss,
+    current: &Losses,
+    budget: &Budget,
+) -> Result<Option<(f64, Losses)>> {
+    let to_beat = current.mean - 2.0 * data.tolerance(current.mean);
     if to_beat <= 0.0 {
         return Ok(None);
     }
     // No loss is negative. Where some of the instances already lose as much as all do now, the rest need not look.
+    // Those that lose most go first, as they leave the least to spare.
     let (mut window, mut done, mut functions) = (Interval::ALL, 0, Vec::new());
-    for share in [32, 8, 3, 1] {
-        let end = data.len().div_ceil(share);
-        functions.extend(data.losses_along(done..end, line, loss, window, budget)?);
+    loop {
+        let end = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());
+        functions.extend(data.losses_along(
+            current.order[done..end].par_iter().copied(),
+            line,
+            loss,
+            window,
+            budget,
+        )?);
         functions = vec![Piecewise::sum(&functions)];
         done = end;
         if done == data.len() {
-            break;
+            return best_point(data, line, loss, &functions[0], current.mean, to_beat);
         }
-        window = functions[0].reach_of(current * data.len() as f64);
+        window = functions[0].reach_of(current.mean * data.len() as f64);
         if window.is_empty() {
             return Ok(None);
         }
     }
-    best_point(data, line, loss, &functions[0], current, to_beat)
 }
 
 /// The minimum of `total`, if it is below `to_beat`. Plain evaluation has the last word, so that a reported loss is
@@ -118,15 +148,16 @@ pub(super) fn best_point(
     total: &Piecewise,
     current: f64,
     mut to_beat: f64,
-) -> Result<Option<Move>> {
+) -> Result<Option<(f64, Losses)>> {
     let (count, tolerance) = (data.len() as f64, data.tolerance(current));
     let (mut best, mut tried) = (None, Vec::new());
     while tried.len() < ATTEMPTS {
         let found = total.minimum_outside(&tried, line.current, tolerance * count);
         let Some(minimum) = found.filter(|minimum| minimum.value / count < to_beat) else { break };
-        let plain = data.mean_loss(&line.at(minimum.gamma), loss)?;
+        let losses = Losses::of(&line.at(minimum.gamma), data, loss)?;
+        let plain = losses.mean;
         if plain < to_beat {
-            (best, to_beat) = (Some(Move { gamma: minimum.gamma, loss: plain }), plain);
+            (best, to_beat) = (Some((minimum.gamma, losses)), plain);
         }
         if plain <= minimum.value / count + tolerance {
             break;

@@ -15,6 +15,6 @@ pub use check::check_exactness;
 pub(crate) use dataset::Rows;
 pub use dataset::{Dataset, Evaluation};
 pub use descent::coordinate_descent;
-pub use landscape::{Landscape, Stretch, landscape};
-pub use line_search::{Line, Move, line_search};
+pub use landscape::{Landscape, Move, Stretch, landscape};
+pub use line_search::{Line, Losses, line_search};
 pub use task::{Decided, Loss, Outcome, Task};

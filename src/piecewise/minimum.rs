@@ -128,7 +128,14 @@ impl Piecewise {
     fn bound(&self, region: &Region<'_>, mut visit: impl FnMut(usize, Interval, Affine)) {
         let first = region.cells.start;
         let mut changes = vec![LineSum::default(); if region.terms.is_empty() { 0 } else { region.cells.len() + 1 }];
+        // Deep in the search most terms span the whole region. They never leave the sum, so a plain one will do.
+        let mut throughout = Affine::default();
         for term in &region.terms {
+            if first > 0 && term.cells.start <= first && region.cells.end <= term.cells.end {
+                let line = term.ratio.lower_line(region.interval);
+                throughout = Affine::new(throughout.slope + line.slope, throughout.offset + line.offset);
+                continue;
+            }
             let support = self.span(&term.cells).interior().intersect(region.interval);
             if support.start <= support.end {
                 let line = term.ratio.lower_line(support);
@@ -137,6 +144,7 @@ impl Piecewise {
             }
         }
         let mut ratios = LineSum::default();
+        ratios.change(throughout, 1.0);
         for cell in region.cells.clone() {
             let mut line = self.cells[cell].line;
             if let Some(change) = changes.get(cell - first) {
@@ -195,7 +203,8 @@ impl Piecewise {
         let part = |points: &[Point], within: Interval| {
             let cells = points[0].cell..points[points.len() - 1].cell + 1;
             let overlaps = |term: &&Term| term.cells.start < cells.end && cells.start < term.cells.end;
-            let terms = region.terms.iter().copied().filter(overlaps).collect();
+            let mut terms = region.terms.clone();
+            terms.retain(overlaps);
             let bound = points.iter().map(|point| point.value).fold(f64::INFINITY, f64::min);
             (bound, Region { interval: self.span(&cells).interior().intersect(within), cells, terms })
         };

@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 use std::fmt::Debug;
+use std::hint::select_unpredictable;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
-use super::affine::settled_sum;
+use super::affine::{NOISE, settled_sum};
 
 /// A number that can be added, scaled by an `f64` and compared.
 ///
@@ -35,15 +36,9 @@ pub trait Number:
     /// The value, if it does not depend on γ.
     fn constant(self) -> Option<f64>;
 
-    /// A rough value, for heuristics that speed a solver up and never change its answer.
+    /// A rough value, for choosing an order of search that speeds a solver up and never changes its answer. Do not
+    /// compute with it: a number compared with its own estimate has a breakpoint at every γ.
     fn estimate(self) -> f64;
-
-    /// Compares without narrowing the interval of γ. An answer that depends on it must be confirmed by
-    /// ordinary comparisons.
-    #[inline]
-    fn glance(self, other: Self) -> Ordering {
-        self.partial_cmp(&other).unwrap_or(Ordering::Equal)
-    }
 
     /// Zero.
     #[inline]
@@ -122,12 +117,39 @@ impl PartialOrd for Real {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(sign((*self - *other).0))
     }
+
+    // The same answers as `partial_cmp` gives, in far fewer instructions.
+
+    #[inline]
+    fn lt(&self, other: &Self) -> bool {
+        let rise = other.0 - self.0;
+        (rise > 0.0) & (rise >= NOISE * self.0.abs())
+    }
+
+    #[inline]
+    fn gt(&self, other: &Self) -> bool {
+        -*self < -*other
+    }
+
+    #[inline]
+    fn le(&self, other: &Self) -> bool {
+        !self.gt(other)
+    }
+
+    #[inline]
+    fn ge(&self, other: &Self) -> bool {
+        !self.lt(other)
+    }
 }
 
 /// The sign, with the NaN of ∞ − ∞ as a tie.
 #[inline]
 pub(super) fn sign(value: f64) -> Ordering {
-    (value > 0.0).cmp(&(value < 0.0))
+    select_unpredictable(
+        value > 0.0,
+        Ordering::Greater,
+        select_unpredictable(value < 0.0, Ordering::Less, Ordering::Equal),
+    )
 }
 
 /// The operators that follow from `+`, scaling and `partial_cmp`.
@@ -176,38 +198,38 @@ macro_rules! derived_operators {
 derived_operators!(Real);
 derived_operators!(super::Traced);
 
-/// Makes a traced result depend on how `a` and `b` compare.
-#[inline]
-fn confirm<N: Number>(a: N, b: N) {
-    let _ = a.partial_cmp(&b);
-}
-
 /// The position and value of the least number; the first, on a tie.
 ///
 /// Unlike a running minimum, it splits γ only where the winner changes.
-#[inline]
+#[inline(always)]
 pub fn argmin<N: Number>(values: impl Iterator<Item = N> + Clone) -> Option<(usize, N)> {
-    let least = values.clone().enumerate().reduce(|a, b| if b.1.glance(a.1).is_lt() { b } else { a })?;
-    if N::TRACED {
-        values.for_each(|value| confirm(value, least.1));
+    let (mut guess, mut lowest) = (0, f64::INFINITY);
+    for (at, value) in values.clone().enumerate() {
+        let estimate = value.estimate();
+        (guess, lowest) = select_unpredictable(estimate < lowest, (at, estimate), (guess, lowest));
+    }
+    let mut least = (guess, values.clone().nth(guess)?);
+    for (at, value) in values.enumerate() {
+        if at != guess
+            && value.partial_cmp(&least.1).is_some_and(|order| order.is_le() && (order.is_lt() || at < least.0))
+        {
+            least = (at, value);
+        }
     }
     Some(least)
 }
 
 /// The positions of `keys` by increasing key; ties keep their order. It splits γ only where the order changes.
 pub fn argsort<N: Number>(keys: &[N]) -> Vec<usize> {
-    // Estimates are totally ordered and nearly right, which leaves little for the insertion sort to do.
+    // Estimates are totally ordered and nearly right, so the insertion sort mostly just confirms neighbours.
     let mut order: Vec<usize> = (0..keys.len()).collect();
     order.sort_by(|&a, &b| keys[a].estimate().total_cmp(&keys[b].estimate()));
     for next in 1..order.len() {
         let mut at = next;
-        while at > 0 && keys[order[at]].glance(keys[order[at - 1]]).then(order[at].cmp(&order[at - 1])).is_lt() {
+        while at > 0 && (keys[order[at]], order[at]) < (keys[order[at - 1]], order[at - 1]) {
             order.swap(at, at - 1);
             at -= 1;
         }
-    }
-    if N::TRACED {
-        order.windows(2).for_each(|pair| confirm(keys[pair[0]], keys[pair[1]]));
     }
     order
 }
@@ -225,10 +247,14 @@ pub fn fits<N: Number>(load: N, limit: f64) -> bool {
 }
 
 /// Whether each load [`fits`] its limit. Where one does not, γ is split on that one alone.
-#[inline]
+#[inline(always)]
 pub fn all_fit<N: Number>(mut loads: impl Iterator<Item = (N, f64)> + Clone) -> bool {
-    match loads.clone().find(|&(load, limit)| load.glance(N::from(with_slack(Real(limit)).0)).is_gt()) {
-        Some((load, limit)) => fits(load, limit),
-        None => !N::TRACED || loads.all(|(load, limit)| fits(load, limit)),
+    // The worst overload is likely to last longest.
+    let (mut worst, mut most) = (0, 0.0);
+    for (at, (load, limit)) in loads.clone().enumerate() {
+        let excess = load.estimate() - limit;
+        (worst, most) = select_unpredictable(excess > most, (at, excess), (worst, most));
     }
+    let overloaded = most > 0.0 && loads.clone().nth(worst).is_some_and(|(load, limit)| !fits(load, limit));
+    !overloaded && loads.all(|(load, limit)| fits(load, limit))
 }

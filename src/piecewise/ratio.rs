@@ -47,12 +47,15 @@ impl Ratio {
         if !interval.is_bounded() {
             return self.at(start).min(self.at(end)).into();
         }
+        let Self { numerator: above, denominator: below } = self;
+        let value = |line: Affine, gamma: f64| line.slope * gamma + line.offset;
         let (middle, determinant) = (0.5 * (start + end), self.determinant());
-        let convex = determinant * self.denominator.slope * self.denominator.at(middle) < 0.0;
-        // A tangent lies below a convex function, and the chord below a concave one.
-        let (a, b) = if convex { (middle, middle) } else { (start, end) };
-        let slope = determinant / (self.denominator.at(a) * self.denominator.at(b));
-        let anchor = if a.abs() < b.abs() { a } else { b };
-        Affine::new(slope, self.at(anchor) - slope * anchor)
+        let convex = determinant * below.slope * value(below, middle) < 0.0;
+        // A tangent lies below a convex function, and the chord below a concave one. The point nearer zero rounds less.
+        let ends = if start.abs() < end.abs() { (start, end) } else { (end, start) };
+        let (near, far) = std::hint::select_unpredictable(convex, (middle, middle), ends);
+        let inverse = (value(below, near) * value(below, far)).recip();
+        let slope = determinant * inverse;
+        Affine::new(slope, value(above, near) * value(below, far) * inverse - slope * near)
     }
 }

@@ -5,20 +5,26 @@
 
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::{Add, Div, Mul};
 
 use super::number::sign;
-use super::{Affine, Interval, Number, SLIVER};
+use super::{Affine, Interval, NOISE, Number, SLIVER};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
 
+/// Where estimates are taken for a probe at −∞.
+const FAR: f64 = 1e50;
+
 thread_local! {
+    // Both are finite, so that zero times them is zero. The extremes of f64 stand for the infinities.
+
     /// Where the current run stands.
     static PROBE: Cell<f64> = const { Cell::new(0.0) };
     /// How far right of the probe all its comparisons hold.
-    static END: Cell<f64> = const { Cell::new(f64::INFINITY) };
+    static END: Cell<f64> = const { Cell::new(f64::MAX) };
 }
 
 /// A number aγ + b, whose comparisons are meaningful inside [`trace`].
@@ -33,18 +39,6 @@ impl Traced {
     pub fn line(self) -> Affine {
         self.0
     }
-
-    /// How `self` compares with `other` at the probe, and the γ up to which that holds.
-    #[inline]
-    fn compare(self, other: Self) -> (Ordering, f64) {
-        let gap = self.0 - other.0;
-        if gap.slope == 0.0 {
-            return (sign(gap.offset), f64::INFINITY);
-        }
-        // Placing the root needs no finite probe, and agrees with the breakpoints already found.
-        let root = gap.root();
-        if root > PROBE.get() { (sign(-gap.slope), root) } else { (sign(gap.slope), f64::INFINITY) }
-    }
 }
 
 impl Number for Traced {
@@ -57,22 +51,36 @@ impl Number for Traced {
 
     #[inline]
     fn estimate(self) -> f64 {
-        self.0.slope * PROBE.get().max(-1e50) + self.0.offset
-    }
-
-    #[inline]
-    fn glance(self, other: Self) -> Ordering {
-        self.compare(other).0
+        let probe = PROBE.get();
+        self.0.slope * if probe < -FAR { -FAR } else { probe } + self.0.offset
     }
 }
 
 impl PartialOrd for Traced {
-    #[inline]
+    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        let (order, end) = self.compare(*other);
-        END.set(if end < END.get() { end } else { END.get() });
-        Some(order)
+        // Most comparisons come out the same, and clearly so, at both ends of what is left of the piece.
+        let (own, [probe, end]) = (self.0, [PROBE.get(), END.get()]);
+        let (slope, offset) = (own.slope - other.0.slope, own.offset - other.0.offset);
+        let (here, there) = (slope * probe + offset, slope * end + offset);
+        let noise = 2.0 * NOISE * ((own.slope * probe).abs() + own.offset.abs());
+        if (here.abs() > noise) & (here * there > 0.0) {
+            return Some(if here > 0.0 { Ordering::Greater } else { Ordering::Less });
+        }
+        Some(narrow(own - other.0))
     }
+}
+
+/// The sign of `gap` at the probe. Ends the piece at its root, if that lies ahead.
+fn narrow(gap: Affine) -> Ordering {
+    if gap.slope == 0.0 {
+        return sign(gap.offset);
+    }
+    // Placing the root against the probe agrees with the breakpoints already found.
+    let root = gap.root();
+    let ahead = root > PROBE.get();
+    END.set(select_unpredictable(ahead & (root < END.get()), root, END.get()));
+    select_unpredictable((gap.slope > 0.0) != ahead, Ordering::Greater, Ordering::Less)
 }
 
 impl From<Affine> for Traced {
@@ -116,12 +124,13 @@ impl Div<f64> for Traced {
 /// Runs `run` just right of `start`. Returns its result and the γ up to which that holds.
 #[inline]
 pub(crate) fn just_after<T>(start: f64, run: impl FnOnce() -> T) -> (T, f64) {
-    let probe = if start.is_finite() { start + SLIVER * start.abs() } else { start };
+    let probe = if start.is_finite() { start + SLIVER * start.abs() } else { f64::MIN };
     // Runs nest when a solver waits on a thread pool that hands this thread other work.
-    let outer = (PROBE.replace(probe), END.replace(f64::INFINITY));
+    let outer = (PROBE.replace(probe), END.replace(f64::MAX));
     let result = run();
     PROBE.set(outer.0);
-    (result, END.replace(outer.1))
+    let end = END.replace(outer.1);
+    (result, if end < f64::MAX { end } else { f64::INFINITY })
 }
 
 /// Splits `window` into the intervals on which every comparison of [`Traced`] numbers in `run` keeps its

@@ -20,6 +20,8 @@ pub(super) struct Run<'a> {
     pub patience: usize,
     pub batch: usize,
     pub rate: f64,
+    /// An epoch's model is the mean of about this many of the last steps' weights.
+    pub averaged: usize,
     /// About how large the gradient in a weight is.
     pub gradient_size: f64,
 }
@@ -41,6 +43,7 @@ impl Run<'_> {
         let mut order: Vec<usize> = (0..features.data().len()).collect();
         let (mut adam, mut gradient) = (Adam::new(weights.len(), self.gradient_size), vec![0.0; weights.len()]);
         let mut values = vec![Vec::new(); self.batch.min(order.len())];
+        let (mut mean, mut steps) = (weights.clone(), 0);
         let mut stop_reason = StopReason::EpochLimit;
         for epoch in 1..=self.epochs {
             order.shuffle(random);
@@ -56,6 +59,9 @@ impl Run<'_> {
                 batch.iter().zip(&*values).for_each(|(&at, slopes)| features.accumulate(at, slopes, &mut gradient));
                 gradient.iter_mut().for_each(|slope| *slope /= batch.len() as f64);
                 adam.step(&mut weights, &gradient, self.rate);
+                steps = self.averaged.min(steps + 1);
+                let share = (steps as f64).recip();
+                mean.iter_mut().zip(&weights).for_each(|(mean, weight)| *mean = (1.0 - share) * *mean + share * weight);
                 if !weights.iter().all(|weight| weight.is_finite()) {
                     return Err(Error::setting(
                         "train.learning_rate",
@@ -63,7 +69,7 @@ impl Run<'_> {
                     ));
                 }
             }
-            let model = features.model(&weights);
+            let model = features.model(&mean);
             let valid_loss = self.valid.map(|valid| method.validate(valid, &model)).transpose()?;
             recorder.record(Step { round: epoch, valid_loss, ..method.end_epoch() }, &model);
             if !self.keep_best || valid_loss.is_none() || valid_loss < best.0 {

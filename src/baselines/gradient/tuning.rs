@@ -28,6 +28,8 @@ use crate::problem::lift;
 
 /// Without `epochs`, a run may take about this many steps of Adam.
 const STEPS: usize = 2000;
+/// Without `learning_rate`, the noise of about this many steps is averaged out.
+const AVERAGED: usize = 100;
 
 /// The work of a gradient method, over all the settings that it tried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -198,6 +200,7 @@ impl Shared<'_> {
             valid: self.valid,
             keep_best: keeps_best(candidate),
             patience: if candidate.epochs.is_some() { usize::MAX } else { epochs / 3 },
+            averaged: if self.settings.learning_rate.is_some() { 1 } else { AVERAGED },
             gradient_size: slope_size * self.unit,
             epochs,
             batch,

@@ -32,12 +32,21 @@ impl Knapsack {
         truth: &Parameters,
         key: impl Fn(usize) -> f64,
     ) -> Repair<Vec<usize>, N> {
-        let (mut kept, mut changed) = (chosen.to_vec(), Vec::with_capacity(chosen.len()));
-        while !self.feasible::<Real>(&kept, truth) {
-            let ranks = kept.iter().map(|&item| (Real(key(item)), Real(truth[VALUE][item]))).enumerate();
-            let Some((first, _)) = ranks.reduce(|a, b| if b.1 < a.1 { b } else { a }) else { break };
-            changed.push(kept.remove(first));
+        let (values, weights, limit) = (&truth[VALUE], &truth[WEIGHT], with_slack(Real(truth[CAPACITY][0])));
+        let mut keyed: Vec<(Real, usize)> = chosen.iter().map(|&item| (Real(key(item)), item)).collect();
+        let mut changed = Vec::with_capacity(chosen.len());
+        while !keyed.is_empty() && Real(keyed.iter().map(|&(_, item)| weights[item]).sum()) > limit {
+            let lowest =
+                Real(keyed.iter().fold(f64::INFINITY, |lowest, (key, _)| if key.0 < lowest { key.0 } else { lowest }));
+            let tied = keyed
+                .iter()
+                .enumerate()
+                .filter(|(_, (key, _))| *key <= lowest)
+                .map(|(place, &(_, item))| (place, Real(values[item])));
+            let first = tied.reduce(|a, b| if b.1 < a.1 { b } else { a }).map_or(0, |(place, _)| place);
+            changed.push(keyed.remove(first).1);
         }
+        let kept = keyed.iter().map(|&(_, item)| item).collect();
         Repair::Replaced { decision: kept, changed }
     }
 }

@@ -5,6 +5,7 @@
 mod classes;
 mod corrections;
 mod packer;
+mod subsets;
 mod walk;
 
 use std::cmp::Ordering;
@@ -68,9 +69,11 @@ impl Problem for Knapsack {
 
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<usize>> {
         let (values, weights, limit) = (&parameters[VALUE], &parameters[WEIGHT], limit(parameters[CAPACITY][0]));
-        if !N::TRACED
-            && let Some(mut classes) = Classes::of(weights, limit)
-        {
+        if N::TRACED {
+            // A price that followed γ would bring new breakpoints with every run.
+            return Packer::default().solve_at(0.0, values, weights, limit);
+        }
+        if let Some(mut classes) = Classes::of(weights, limit) {
             let chosen = classes.solve(|item| values[item].estimate());
             classes.keep();
             return Ok(chosen);
@@ -104,8 +107,9 @@ impl Problem for Knapsack {
             (false, true) => {
                 let values = fixed(VALUE);
                 let limit = || Ok(limit(Traced::from(lines[CAPACITY][0])).line());
-                trace(window, budget, limit, |part, limit| {
-                    walk::convert(&values, &lines[WEIGHT], limit, part, budget, emit)
+                trace(window, budget, limit, |part, limit| match values.len() <= subsets::MAX_ITEMS {
+                    true => subsets::convert(&values, &lines[WEIGHT], limit, part, emit),
+                    false => walk::convert(&values, &lines[WEIGHT], limit, part, budget, emit),
                 })
             }
             (_, false) => {

@@ -45,6 +45,11 @@ impl<N: Number> Packer<N> {
     /// The most valuable items that together weigh at most `limit`, which is not negative.
     pub fn solve(&mut self, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         let price = self.price(values, weights, limit);
+        self.solve_at(price, values, weights, limit)
+    }
+
+    /// The same, with any `price` that is not negative.
+    pub fn solve_at(&mut self, price: f64, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         let mut base = State { weight: N::zero(), value: N::zero(), link: BASE };
         self.in_base.clear();
         self.losses.clear();

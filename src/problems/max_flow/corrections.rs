@@ -2,7 +2,7 @@
 
 use super::{CAPACITY, Flow, MaxFlow};
 use crate::error::Result;
-use crate::piecewise::{Number, Real, all_fit, argmin};
+use crate::piecewise::{Number, Real, argmin};
 use crate::problem::{Correction, Parameters, Penalty, Repair};
 
 /// Multiplies the whole flow by the largest factor that fits. The paper's correction A.
@@ -24,16 +24,16 @@ impl Correction<MaxFlow> for Scale {
         truth: &Parameters,
         _: &dyn Penalty,
     ) -> Result<Repair<Flow<N>, N>> {
-        let edges = flow.on_edges().zip(truth[CAPACITY].iter().copied());
-        if !all_fit(edges.clone().filter(|&(_, capacity)| capacity == 0.0)) {
+        let edges = flow.loads(&truth[CAPACITY]);
+        if edges.clone().any(|(flow, capacity)| capacity == 0.0 && flow > N::zero()) {
             return Ok(Repair::Replaced {
                 decision: Flow::empty(flow.on_edges().map(|_| N::zero())),
                 changed: Vec::new(),
             });
         }
-        let used = edges.filter(|&(flow, _)| flow.constant() != Some(0.0));
-        let fullest = argmin(used.map(|(flow, capacity)| flow * if capacity > 0.0 { -1.0 / capacity } else { 0.0 }));
-        Ok(Repair::Scaled { divisor: fullest.map_or(N::from(1.0), |(_, load)| -load) })
+        // The least of these belongs to the fullest edge.
+        let loads = edges.map(|(flow, capacity)| flow / if capacity > 0.0 { -capacity } else { f64::INFINITY });
+        Ok(Repair::Scaled { divisor: argmin(loads).map_or(N::from(1.0), |(_, load)| -load) })
     }
 }
 
@@ -49,6 +49,9 @@ impl Correction<MaxFlow> for Reroute {
         let blocked = flow.paths().map(|path| replay.augment(path)).enumerate().filter(|(_, sent)| sent.0 <= 0.0);
         let changed = blocked.map(|(path, _)| path).collect();
         let residual = replay.residual.iter().map(|edge| edge.map(|amount| N::from(amount.0))).collect();
-        Ok(Repair::Replaced { decision: Flow { residual, arcs: Vec::new(), value: replay.value.0.into() }, changed })
+        Ok(Repair::Replaced {
+            decision: Flow { residual, arcs: Vec::new(), used: replay.used, value: replay.value.0.into() },
+            changed,
+        })
     }
 }

@@ -13,8 +13,8 @@ use thread_local::ThreadLocal;
 
 use self::paths::PathFinder;
 use super::{Graph, Kind};
-use crate::error::Result;
-use crate::piecewise::{Number, all_fit, argmin};
+use crate::error::{Error, Result};
+use crate::piecewise::{Number, all_fit, argmin, with_slack};
 use crate::problem::{LostObjective, Parameter, Parameters, PerElement, Problem, Role, Schema, Sense, Table};
 
 /// The position of the edges' capacities among the parameters.
@@ -50,6 +50,8 @@ pub struct Flow<N> {
     /// For each edge, the capacity that is left and the flow.
     residual: Vec<[N; 2]>,
     arcs: Vec<u32>,
+    /// The edges that have carried flow.
+    used: Vec<u32>,
     value: N,
 }
 
@@ -59,6 +61,7 @@ impl<N: Number> Flow<N> {
         Self {
             residual: capacities.into_iter().map(|capacity| [capacity, N::zero()]).collect(),
             arcs: Vec::new(),
+            used: Vec::with_capacity(32),
             value: N::zero(),
         }
     }
@@ -73,6 +76,12 @@ impl<N: Number> Flow<N> {
         self.residual.iter().map(|&[_, flow]| flow)
     }
 
+    /// The flow and the limit, of those in `capacities`, on each edge that may have flow.
+    #[inline]
+    fn loads(&self, capacities: &[f64]) -> impl Iterator<Item = (N, f64)> + Clone {
+        self.used.iter().map(|&edge| (self.residual[edge as usize][1], capacities[edge as usize]))
+    }
+
     /// The augmenting paths in order. Arc 2e runs along edge e, and arc 2e + 1 back against it.
     pub fn paths(&self) -> impl Iterator<Item = &[u32]> {
         self.arcs.split(|&arc| arc == END_OF_PATH).filter(|path| !path.is_empty())
@@ -84,6 +93,9 @@ impl<N: Number> Flow<N> {
         let residual = self.residual.as_flattened_mut();
         let amount = argmin(path.iter().map(|&arc| residual[arc as usize])).map_or(N::zero(), |(_, least)| least);
         for &arc in path {
+            if residual[arc as usize | 1].constant() == Some(0.0) {
+                self.used.push(arc / 2);
+            }
             residual[arc as usize] -= amount;
             residual[arc as usize ^ 1] += amount;
         }
@@ -98,6 +110,26 @@ impl MaxFlow {
         let (source, sink) = graph.terminals(source, sink)?;
         Ok(Self { graph, source, sink, finder: ThreadLocal::new() })
     }
+
+    /// The flow with these amounts `on_edges`, for a correction to return. Each node must pass on what it gets.
+    pub fn flow_of<N: Number>(&self, on_edges: &[N]) -> Result<Flow<N>> {
+        if on_edges.len() != self.graph.edges().len() || on_edges.iter().any(|&amount| amount < N::zero()) {
+            return Err(Error::solver("a flow has an amount of zero or more for each edge"));
+        }
+        let mut sums = vec![[N::zero(); 2]; self.graph.nodes().len()];
+        for (&(from, to), &amount) in self.graph.ends().iter().zip(on_edges) {
+            sums[from][0] += amount;
+            sums[to][1] += amount;
+        }
+        let leaks = |[out, into]: [N; 2]| out > with_slack(into) || into > with_slack(out);
+        let mut inner = self.graph.nodes().enumerate().filter(|&(node, _)| node != self.source && node != self.sink);
+        if let Some((_, name)) = inner.find(|&(node, _)| leaks(sums[node])) {
+            return Err(Error::solver(format!("the flow into node `{name}` is not the flow out of it")));
+        }
+        let residual = on_edges.iter().map(|&amount| [N::zero(), amount]).collect();
+        let value = sums[self.source][0] - sums[self.source][1];
+        Ok(Flow { residual, arcs: Vec::new(), used: (0..on_edges.len() as u32).collect(), value })
+    }
 }
 
 impl Problem for MaxFlow {
@@ -111,7 +143,7 @@ impl Problem for MaxFlow {
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Flow<N>> {
         let mut finder = self.finder.get_or(|| RefCell::new(PathFinder::new(&self.graph))).borrow_mut();
         // An edge with a negative capacity never opens, which is as good as zero.
-        finder.reset(parameters[CAPACITY].iter().map(|&capacity| capacity > N::zero()));
+        finder.reset(&parameters[CAPACITY], |capacity| capacity > N::zero());
         let mut flow = Flow::empty(parameters[CAPACITY].iter().copied());
         flow.arcs.reserve(64);
         while let Some(path) = finder.shortest(&self.graph, self.source, self.sink) {
@@ -137,7 +169,7 @@ impl Problem for MaxFlow {
     }
 
     fn feasible<N: Number>(&self, flow: &Flow<N>, truth: &Parameters) -> bool {
-        all_fit(flow.on_edges().zip(truth[CAPACITY].iter().copied()))
+        all_fit(flow.loads(&truth[CAPACITY]))
     }
 
     fn packing(&self) -> Result<Vec<Vec<usize>>> {

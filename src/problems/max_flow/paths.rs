@@ -1,15 +1,11 @@
 //! Paths through the network: the next augmenting one, and all of them.
 
-use std::hash::BuildHasher;
-
-use rustc_hash::FxBuildHasher;
-
 use crate::error::Result;
 use crate::limits;
 use crate::problems::Graph;
 
 /// How many searches each thread remembers.
-const SLOTS: usize = 2048;
+const SLOTS: usize = 4096;
 const UNSEEN: u32 = u32::MAX;
 
 /// Breadth-first search in the residual network. Its answer depends only on which arcs are open, and the same few
@@ -32,11 +28,14 @@ impl PathFinder {
         Self { open: vec![0; words], keys, paths, reached_by: vec![UNSEEN; graph.nodes().len()], queue: Vec::new() }
     }
 
-    /// Starts a new flow, in which these edges have room.
+    /// Starts a new flow, with an open arc along each edge that has room.
     #[inline]
-    pub fn reset(&mut self, mut has_room: impl Iterator<Item = bool>) {
-        for word in &mut self.open {
-            *word = (0..32).zip(&mut has_room).fold(0, |bits, (edge, open)| bits | u64::from(open) << (2 * edge));
+    pub fn reset<T: Copy>(&mut self, capacities: &[T], has_room: impl Fn(T) -> bool) {
+        for (word, capacities) in self.open.iter_mut().zip(capacities.chunks(32)) {
+            *word = 0;
+            for &capacity in capacities.iter().rev() {
+                *word = *word << 2 | u64::from(has_room(capacity));
+            }
         }
     }
 
@@ -50,10 +49,14 @@ impl PathFinder {
     /// The shortest path of open arcs. Each node keeps the first arc that reaches it.
     #[inline]
     pub fn shortest(&mut self, graph: &Graph, source: usize, sink: usize) -> Option<&[u32]> {
-        let hash = self.open.iter().fold(0, |hash, word| FxBuildHasher.hash_one(hash ^ word));
-        let (slot, words) = (hash as usize % SLOTS, self.open.len());
+        // Fibonacci hashing, whose top bits are the well-mixed ones.
+        let hash = self
+            .open
+            .iter()
+            .fold(0_u64, |hash, word| (hash.rotate_left(32) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+        let (slot, words) = ((hash >> (64 - SLOTS.ilog2())) as usize, self.open.len());
         let key = &mut self.keys[slot * words..][..words];
-        if key.iter().ne(&self.open) {
+        if key.iter().zip(&self.open).any(|(known, open)| known != open) {
             key.copy_from_slice(&self.open);
             self.search(graph, source, sink, slot);
         }

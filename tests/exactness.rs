@@ -1,0 +1,110 @@
+//! One harness holds every problem, correction and penalty to brute force.
+
+mod common;
+
+use branchlearn::exact::{Line, Loss, Losses, coordinate_descent, landscape, line_search};
+use branchlearn::{Budget, LinearModel, Monitor, check_exactness};
+use common::cases::{self, Case, Dice};
+use common::close;
+use rand::RngExt;
+
+/// Thirty seeds meet every combination of scale, whole or real numbers, and shared or per-element coefficients.
+const SEEDS: u64 = 30;
+
+fn check_line(case: &Case, line: &Line, dice: &mut Dice) {
+    let (name, budget) = (&case.name, Budget::default());
+    let landscape = landscape(&case.data, line, Loss::PostHoc, &budget).unwrap();
+    let (best, current) = (landscape.best, landscape.current.loss);
+    let at_best = case.brute_force(&line.at(best.gamma));
+    assert!(close(best.loss, at_best, 1e-7, case.scale), "{name}: {best:?} is really {at_best}");
+
+    let stretches = landscape.stretches();
+    for _ in 0..12 {
+        let around = stretches[dice.random.random_range(0..stretches.len())].interval;
+        let gamma = match around.is_bounded() && around.end - around.start > 1e-6 * case.scale {
+            true => around.start + (around.end - around.start) * dice.random.random_range(0.01..0.99),
+            false => {
+                case.scale * dice.random.random_range(-1.0..1.0) * 10_f64.powf(dice.random.random_range(-1.0..3.0))
+            }
+        };
+        let (piecewise, truth) = (landscape.means_at(&[gamma])[0], case.brute_force(&line.at(gamma)));
+        assert!(
+            close(piecewise, truth, 1e-7, case.scale),
+            "{name}: at {gamma} the loss is {piecewise}, and really {truth}"
+        );
+        assert!(truth >= best.loss - 1e-7 * (current + case.scale), "{name}: {truth} at {gamma} beats {best:?}");
+    }
+
+    // The search that prunes must do as well as the one that does not.
+    let losses = Losses::of(&line.at(line.current), &case.data, Loss::PostHoc).unwrap();
+    let pruned = line_search(&case.data, line, Loss::PostHoc, &losses, &budget).unwrap();
+    let pruned = pruned.map_or(current, |(_, losses)| losses.mean());
+    assert!(close(pruned, best.loss, 1e-7, current + case.scale), "{name}: pruning gives {pruned}, and not {best:?}");
+}
+
+fn check_training(case: &Case) {
+    let name = &case.name;
+    let fit = coordinate_descent(&case.data, case.model.clone(), Loss::PostHoc, 2, &Monitor::default()).unwrap();
+    let losses: Vec<f64> = fit.history.iter().map(|step| step.loss.unwrap()).collect();
+    assert!(losses.is_sorted_by(|a, b| a >= b), "{name}: {losses:?}");
+    assert!(close(losses[0], case.brute_force(&case.model), 1e-9, case.scale), "{name}");
+    assert_eq!(losses[losses.len() - 1], case.data.evaluate(&fit.model).unwrap().mean_regret, "{name}");
+}
+
+fn check(cases: fn(u64) -> Vec<Case>) {
+    for seed in 0..SEEDS {
+        let dice = &mut Dice::new(seed);
+        for case in cases(seed) {
+            let count = case.model.coefficients().len();
+            for _ in 0..3 {
+                check_line(&case, &Line::coordinate(&case.model, dice.random.random_range(0..count)), dice);
+            }
+            let direction = LinearModel::from_fn(case.data.layout(), |_| dice.random.random_range(-1.0..1.0));
+            check_line(&case, &Line::through(&case.model, direction), dice);
+            check_training(&case);
+            check_exactness(&case.data, &case.model, seed).unwrap_or_else(|error| panic!("{}: {error}", case.name));
+        }
+    }
+}
+
+#[test]
+fn knapsack() {
+    check(cases::knapsacks);
+}
+
+#[test]
+fn max_flow() {
+    check(cases::max_flows);
+}
+
+#[test]
+fn vertex_cover() {
+    check(cases::vertex_covers);
+}
+
+#[test]
+fn shortest_path_and_min_cost_flow() {
+    check(cases::cheapest_flows);
+}
+
+#[test]
+fn flow_shop() {
+    check(cases::flow_shops);
+}
+
+#[test]
+fn the_loss_of_bl_ignores_feasibility() {
+    for case in (0..6).flat_map(cases::knapsacks).step_by(7) {
+        let line = Line::coordinate(&case.model, 0);
+        let landscape = landscape(&case.data, &line, Loss::Uncorrected, &Budget::default()).unwrap();
+        for gamma in [-3.21, -0.437, 0.719, 5.63].map(|gamma| gamma * case.scale) {
+            let gaps = case.data.instances().iter().zip(case.data.optima()).map(|(instance, optimum)| {
+                let chosen =
+                    common::truth::knapsack(&case.data.layout().parameters_of(&line.at(gamma), instance).unwrap());
+                let values = instance.truth[0].iter().enumerate().filter(|(item, _)| chosen >> item & 1 == 1);
+                (optimum - values.map(|(_, value)| value).sum::<f64>()).abs()
+            });
+            assert!(close(landscape.total.at(gamma).unwrap(), gaps.sum(), 1e-9, case.scale), "{}", case.name);
+        }
+    }
+}
