@@ -23,7 +23,8 @@
 //! # Ok::<(), branchlearn::Error>(())
 //! ```
 //!
-//! [`problem`] has the traits for problems of your own, and [`io::Project`] reads problem files.
+//! [`problem`] has the traits for problems of your own, [`io::Project`] reads problem files, and [`experiment`]
+//! compares methods, corrections and penalties.
 
 #![warn(missing_docs)]
 
@@ -32,6 +33,7 @@ mod budget;
 pub mod cli;
 mod error;
 pub mod exact;
+pub mod experiment;
 mod generate;
 mod history;
 pub mod io;

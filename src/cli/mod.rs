@@ -1,6 +1,7 @@
 //! The command line. Nothing else in the crate prints.
 
 mod apply;
+mod compare;
 mod console;
 mod create;
 mod landscape;
@@ -9,7 +10,7 @@ mod train;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
 use crate::budget::Budget;
@@ -44,12 +45,19 @@ enum Command {
     Decide(apply::Decide),
     /// Show the exact loss over one coefficient
     Landscape(landscape::Show),
+    /// Compare methods, corrections and penalties, and write a report
+    Compare(compare::Compare),
     /// Draft a problem file from a table's header
     Init(create::Init),
     /// Make a folder with a problem file and seeded data
     Generate(create::Generate),
     /// Make such a folder from the files that the method's authors publish
     Import(create::Import),
+    /// Print the script with which a shell completes these commands
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// A problem file and changes to it.
@@ -119,9 +127,15 @@ pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, ca
         Command::Evaluate(command) => command.run(&context),
         Command::Decide(command) => command.run(&context),
         Command::Landscape(command) => command.run(&context),
+        Command::Compare(command) => command.run(&context),
         Command::Init(command) => command.run(&context),
         Command::Generate(command) => command.run(&context),
         Command::Import(command) => command.run(&context),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "branchlearn", &mut script);
+            context.console.write(&script)
+        }
     };
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).stack_size(8 << 20).build();

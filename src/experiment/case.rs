@@ -1,0 +1,71 @@
+//! One problem file under one combination of settings, with one split of its data.
+
+use std::path::{Path, PathBuf};
+
+use super::splitting::Partition;
+use crate::error::{Error, Result};
+use crate::exact::{Dataset, Evaluation};
+use crate::io::{Files, ModelFile, Override, Part, Project, Splits};
+use crate::model::LinearModel;
+use crate::problems::Catalog;
+
+/// What it takes to load a case. Data is loaded when it is needed, so that a large experiment fits in memory.
+#[derive(Clone)]
+pub(super) struct Case {
+    pub path: PathBuf,
+    pub overrides: Vec<Override>,
+    /// The instances of the training table to use, in place of the problem file's own parts.
+    pub partition: Option<Partition>,
+}
+
+/// A case's data.
+pub(super) struct Loaded {
+    pub project: Project,
+    pub train: Dataset,
+    pub valid: Option<Dataset>,
+    pub test: Dataset,
+    case: Case,
+}
+
+impl Case {
+    pub fn load(&self, catalog: &Catalog) -> Result<Loaded> {
+        let project = Project::open(&self.path, &self.overrides, catalog)?;
+        let Splits { train, valid, test } = match &self.partition {
+            Some(Partition { train, test }) => project.pool()?.split(train, test)?,
+            None => project.load()?,
+        };
+        let advice = "methods are compared on test data; give `test` or `holdout`, or [splits] in the experiment";
+        let test = test.ok_or_else(|| project.locate(Error::setting("data", advice)))?;
+        Ok(Loaded { project, train, valid, test, case: self.clone() })
+    }
+}
+
+impl Loaded {
+    /// The training, validation and test data, under those parts' names.
+    pub fn parts(&self) -> impl Iterator<Item = (&'static str, &Dataset)> {
+        let parts =
+            [(Part::Train, Some(&self.train)), (Part::Valid, self.valid.as_ref()), (Part::Test, Some(&self.test))];
+        parts.into_iter().filter_map(|(part, data)| Some((part.name(), data?)))
+    }
+
+    /// The folder of the problem file.
+    pub fn folder(&self) -> &Path {
+        self.case.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// The linear model in the file at `path`.
+    pub fn start(&self, path: &Path) -> Result<LinearModel> {
+        ModelFile::read(path)?.model(self.train.layout())?.linear().cloned()
+    }
+
+    /// Scores outside predictions on the test data.
+    pub fn score(&self, files: &Files) -> Result<Evaluation> {
+        match &self.case.partition {
+            Some(partition) => {
+                let evaluation = self.project.pool()?.evaluate_predictions(files, &partition.test)?;
+                Ok(evaluation.expect("a split has test instances"))
+            }
+            None => self.project.evaluate_predictions(files, Part::Test),
+        }
+    }
+}

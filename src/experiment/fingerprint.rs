@@ -1,0 +1,69 @@
+//! Hashes that tell whether a stored run is still the one asked for, and whether splits share data.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::case::Loaded;
+use super::job::guarded;
+use crate::baselines::constant;
+use crate::error::Result;
+use crate::io::{DataSettings, Settings, read_text};
+
+/// The hash of `value`, as text. It is the same on every machine.
+pub(super) fn of(value: &impl Serialize) -> String {
+    format!("{:032x}", xxh3_128(&serde_json::to_vec(value).expect("settings have only text for keys")))
+}
+
+pub(super) fn of_file(path: &Path) -> Result<String> {
+    Ok(of(&read_text(path)?))
+}
+
+/// The hash of a case as it was read. Where its files are, and columns that it does not use, make no difference.
+pub(super) fn of_case(loaded: &Loaded) -> Result<String> {
+    let mut data = Xxh3::new();
+    for (part, instances) in loaded.parts() {
+        data.update(part.as_bytes());
+        for instance in instances.instances() {
+            data.update(instance.name.as_bytes());
+            instance.truth.iter().for_each(|values| add(&mut data, values));
+            for features in &instance.features {
+                for (row, values) in features.rows().enumerate() {
+                    data.update(&(features.owner(row) as u64).to_le_bytes());
+                    add(&mut data, values);
+                }
+            }
+        }
+    }
+    let project = &loaded.project;
+    let mut settings =
+        Settings { data: DataSettings::default(), train: Default::default(), ..project.settings().clone() };
+    let graph = settings.problem.remove("graph");
+    let graph = graph.as_ref().and_then(|name| name.as_str()).map(|name| of_file(&loaded.folder().join(name)));
+    // The code of a user's own solver, correction or penalty cannot be hashed, but what it does to one model can.
+    let probe = guarded(|| loaded.train.evaluate(&constant(&loaded.train))).ok();
+    let probe = probe.map(|probe| format!("{:.9e} {:.9e}", probe.mean_optimum, probe.mean_regret));
+    Ok(of(&(format!("{:032x}", data.digest128()), settings, graph.transpose()?, probe)))
+}
+
+/// A hash for each row of features with its true value. Files may name, and even group, the same rows differently.
+pub(super) fn of_rows(loaded: &Loaded) -> FxHashSet<u64> {
+    let position = loaded.train.layout().parameters()[0];
+    let instances = loaded.parts().flat_map(|(_, data)| data.instances());
+    let rows = instances.flat_map(|instance| instance.features[0].rows().zip(&instance.truth[position]));
+    let mut hasher = Xxh3::new();
+    let hash = |(features, &truth): (&[f64], &f64)| {
+        hasher.reset();
+        add(&mut hasher, features);
+        add(&mut hasher, &[truth]);
+        hasher.digest()
+    };
+    rows.map(hash).collect()
+}
+
+fn add(hasher: &mut Xxh3, numbers: &[f64]) {
+    hasher.update(&(numbers.len() as u64).to_le_bytes());
+    numbers.iter().for_each(|number| hasher.update(&number.to_le_bytes()));
+}
