@@ -1,12 +1,15 @@
 //! Decisions for new data, as a table under the user's own names.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
+use super::features::Recipe;
 use super::output::CsvWriter;
 use super::predictions::predicted_heading;
-use super::project::{Need, Project};
+use super::project::{Need, Part, Project};
 use super::settings::Files;
 use super::sheet::Sheets;
 use crate::error::Result;
@@ -20,6 +23,8 @@ pub struct Decisions {
     /// The headings of the names, and those of the numbers.
     headings: (Vec<String>, Vec<String>),
     sheets: Sheets,
+    /// Which instances of the sheets were decided.
+    range: Range<usize>,
     /// For each predicted parameter, its table and its position in the schema.
     predicted: Vec<(usize, usize)>,
     /// Each instance's predicted parameters and decision.
@@ -31,7 +36,31 @@ impl Project {
     /// Predicts and decides for each instance in `files`. Those with all their true parameters are scored too.
     pub fn decide(&self, model: &Model, files: &Files) -> Result<Decisions> {
         let sheets = self.read(files, Need::ToDecide)?;
-        let instances = self.instances(&sheets, &(0..sheets.len()).collect_vec(), model.layout())?;
+        let all = 0..sheets.len();
+        self.decide_in(model, sheets, all)
+    }
+
+    /// As [`decide`](Self::decide), for a part of the project's own data.
+    pub fn decide_part(&self, model: &Model, part: Part) -> Result<Decisions> {
+        let (sheets, range) = self.read_part(part, Need::ToDecide)?;
+        self.decide_in(model, sheets, range)
+    }
+
+    /// For each predicted parameter, its prediction in each row of `part`. Only the features are read.
+    pub fn predict_part(&self, model: &Model, part: Part) -> Result<Vec<Vec<f64>>> {
+        let (sheets, range) = self.read_part(part, Need::ToPredict)?;
+        let instances = self.instances(&sheets, &range.clone().collect_vec(), model.layout())?;
+        let column = |(block, recipe): (usize, &Recipe)| {
+            let predict = |instance: &Instance| model.predict(block, &instance.features[block]);
+            let values: Vec<Vec<f64>> = instances.par_iter().map(predict).collect::<Result<_>>()?;
+            let rows = sheets.file_order(recipe.parameter.table, range.clone());
+            Ok(rows.map(|(_, instance, place)| value_at(&values[instance], place)).collect())
+        };
+        self.recipes.iter().enumerate().map(column).collect()
+    }
+
+    fn decide_in(&self, model: &Model, sheets: Sheets, range: Range<usize>) -> Result<Decisions> {
+        let instances = self.instances(&sheets, &range.clone().collect_vec(), model.layout())?;
         let decide = |instance: &Instance| {
             let predicted = model.layout().parameters_of(model as &dyn Predictor, instance)?;
             let decided = self.task().decide(predicted.clone(), instance.is_revealed().then_some(&instance.truth[..]));
@@ -76,33 +105,40 @@ impl Project {
             predictions.chain([decision.clone()]).chain(scores).collect(),
         );
         let predicted = self.recipes.iter().map(|recipe| (recipe.parameter.table, recipe.position)).collect();
-        Ok(Decisions { headings, sheets, predicted, instances: decided, revealed })
+        Ok(Decisions { headings, sheets, range, predicted, instances: decided, revealed })
     }
 }
 
+/// A parameter of the whole instance has one value for all its rows.
+fn value_at(values: &[f64], place: usize) -> f64 {
+    values[place.min(values.len() - 1)]
+}
+
 impl Decisions {
+    /// The headings of the columns of names, and those of the columns of numbers.
+    pub fn headings(&self) -> (&[String], &[String]) {
+        (&self.headings.0, &self.headings.1)
+    }
+
+    /// The decision in each row of the first table.
+    pub fn amounts(&self) -> Vec<f64> {
+        let rows = self.sheets.file_order(0, self.range.clone());
+        rows.map(|(_, instance, place)| value_at(&self.instances[instance].1.amounts, place)).collect()
+    }
+
     /// Calls `visit` with each row's names and numbers. Cells that do not apply are empty or NaN.
-    fn each_row(&self, mut visit: impl FnMut(&[&str], &[f64])) {
+    pub fn each_row(&self, mut visit: impl FnMut(&[&str], &[f64])) {
         let (mut names, mut numbers) = (Vec::new(), Vec::new());
-        for (table, sheet) in self.sheets.0.iter().enumerate() {
-            let mut owners = vec![(0, 0); sheet.table.rows()];
-            for instance in 0..self.instances.len() {
-                self.sheets
-                    .rows(instance, table)
-                    .iter()
-                    .zip(0..)
-                    .for_each(|(&row, place)| owners[row] = (instance, place));
-            }
-            for (row, (instance, place)) in owners.into_iter().enumerate() {
+        for table in 0..self.sheets.0.len() {
+            for (row, instance, place) in self.sheets.file_order(table, self.range.clone()) {
                 names.clear();
-                names.extend(self.sheets.key(instance).iter().map(String::as_str));
+                names.extend(self.sheets.key(self.range.start + instance).iter().map(String::as_str));
                 for (other, sheet) in self.sheets.0.iter().enumerate() {
                     names.extend(sheet.naming().map(|cells| if other == table { cells.name(row) } else { "" }));
                 }
                 let (predicted, decided) = &self.instances[instance];
-                // A parameter of the whole instance has one value for all its rows.
                 let cell = |values: &[f64], own: usize| {
-                    if own == table { values[place.min(values.len() - 1)] } else { f64::NAN }
+                    if own == table { value_at(values, place) } else { f64::NAN }
                 };
                 numbers.clear();
                 numbers.extend(self.predicted.iter().map(|&(own, position)| cell(&predicted[position], own)));

@@ -302,8 +302,8 @@ pub(super) fn read_parameter(
         }
         if parameter.per_instance && value != first && !(value.is_nan() && first.is_nan()) {
             let message = format!(
-                "an instance has one {name}, but this row has {value} and line {} has {first}",
-                sheet.table.line(rows[0])
+                "an instance has one {name}, but this row has {value} and {} has {first}",
+                sheet.table.row_name(rows[0])
             );
             return Err(sheet.table.error(row, cells, message));
         }

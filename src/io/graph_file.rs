@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::frame::{Frame, Source};
 use super::table::{Column, Table};
 use crate::error::{Place, Result};
 use crate::problems::Graph;
@@ -15,25 +16,38 @@ pub(crate) struct GraphFile<'a> {
 
 impl GraphFile<'_> {
     pub fn graph(&self) -> Result<Graph> {
+        self.graph_from(None)
+    }
+
+    /// A number that is zero or more for each edge.
+    pub fn column(&self, name: &str) -> Result<Vec<f64>> {
+        self.column_from(None, name)
+    }
+
+    /// The graph in `frame`, or else in the file.
+    pub(super) fn graph_from(&self, frame: Option<&Frame>) -> Result<Graph> {
         let headings = ["edge", "from", "to"].map(self.heading);
-        let table = Table::read(self.path, headings.iter().map(|heading| Column::names(heading)).collect())?;
+        let table = Table::of(
+            Source { path: self.path, frame },
+            headings.iter().map(|heading| Column::names(heading)).collect(),
+        )?;
         let [edges, from, to] = headings.map(|heading| table.names(&heading));
         if let Some(row) = (0..table.rows()).find(|&row| edges.codes[row] as usize != row) {
-            let first = table.line(edges.codes[row] as usize);
+            let first = table.row_name(edges.codes[row] as usize);
             return Err(table.error(
                 row,
                 edges,
-                format!("edge `{}` is also on line {first}; give each edge its own name", edges.name(row)),
+                format!("edge `{}` is also on {first}; give each edge its own name", edges.name(row)),
             ));
         }
         Graph::new((0..table.rows()).map(|row| (edges.name(row), from.name(row), to.name(row))))
             .map_err(|error| error.at(Place::file(self.path)))
     }
 
-    /// A number that is zero or more for each edge.
-    pub fn column(&self, name: &str) -> Result<Vec<f64>> {
+    pub(super) fn column_from(&self, frame: Option<&Frame>, name: &str) -> Result<Vec<f64>> {
         let heading = (self.heading)(name);
-        let table = Table::read(self.path, vec![Column::names(&(self.heading)("edge")), Column::numbers(&heading)])?;
+        let wanted = vec![Column::names(&(self.heading)("edge")), Column::numbers(&heading)];
+        let table = Table::of(Source { path: self.path, frame }, wanted)?;
         let cells = table.numbers(&heading);
         match cells.numbers.iter().position(|&number| number < 0.0) {
             Some(row) => Err(table.error(

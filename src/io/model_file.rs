@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
+use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::frame::array_order;
 use super::project::Project;
 use super::text::read_text;
 use super::toml_file::in_plain_words;
@@ -50,7 +52,48 @@ struct Entry {
     levels: Levels,
 }
 
+/// One parameter's coefficients, as arrays.
+#[derive(Clone, Debug)]
+pub struct Weights {
+    /// The features' names.
+    pub features: Vec<String>,
+    /// The elements in the order of [`array_elements`](super::array_elements), if each has its own coefficients.
+    pub elements: Option<Vec<String>>,
+    /// A row for each element, or one for all. It has each feature's coefficient, then the intercept.
+    pub matrix: Array2<f64>,
+}
+
 impl ModelFile {
+    /// The parameters that it predicts, each with how many elements have a predictor of their own.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, Option<usize>)> {
+        self.parameters.iter().map(|(name, entry)| (name.as_str(), entry.elements.as_ref().map(IndexMap::len)))
+    }
+
+    /// The coefficients of the parameter `name`, if the model is linear.
+    pub fn weights(&self, name: &str) -> Result<Weights> {
+        let entry = self.entry(name)?;
+        let names = entry.elements.as_ref().map(|entries| entries.keys().collect_vec());
+        let elements = names.map(|names| array_order(&names).into_iter().map(|place| names[place].clone()).collect());
+        let first = entry.elements.iter().flat_map(IndexMap::values).next().unwrap_or(entry);
+        let predicted =
+            Predicted { elements, ..Predicted::new(name, first.coefficients.iter().flat_map(IndexMap::keys)) };
+        let mut values = Vec::new();
+        for group in self.groups(&predicted)? {
+            if group.regressor.is_some() {
+                return Err(Error::input("the model is not linear, so it has no coefficients"));
+            }
+            let own = group.coefficients.clone().unwrap_or_default();
+            if own.len() != predicted.features.len() || !predicted.features.iter().all(|name| own.contains_key(name)) {
+                return Err(self.mismatch(format_args!("its elements of `{name}` do not have the same features")));
+            }
+            values
+                .extend(predicted.features.iter().map(|feature| own[feature]).chain([group.intercept.unwrap_or(0.0)]));
+        }
+        let shape = (predicted.groups(), predicted.width());
+        let matrix = Array2::from_shape_vec(shape, values).expect("a row for each group");
+        Ok(Weights { features: predicted.features, elements: predicted.elements, matrix })
+    }
+
     /// The file for `model`.
     pub fn new(model: &Model) -> Self {
         let parameter = |(block, predicted): (usize, &Predicted)| {

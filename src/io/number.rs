@@ -6,6 +6,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::limits;
 
+/// What to say of an empty cell where a name is needed.
+pub(super) const NO_NAME: &str = "the cell is empty; fill in a name, or remove the row";
+
 /// How a cell marks its decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {

@@ -78,13 +78,13 @@ impl Project {
                 unreachable!("a predicted parameter has a column")
             };
             // A file from `decide` has the predictions under a heading of their own.
-            let headings = Table::survey(path)?;
-            let choices = [predicted_heading(own), own.clone(), name.clone()];
+            let headings = Table::headings(self.source(path))?;
+            let choices = [predicted_heading(name), predicted_heading(own), own.clone(), name.clone()];
             let heading = choices
                 .iter()
-                .find(|choice| headings.iter().any(|(heading, _)| same_heading(heading, choice)))
+                .find(|choice| headings.iter().any(|heading| same_heading(heading, choice)))
                 .unwrap_or(own);
-            let sheet = Sheet::read(path, &schema.tables[*table], &self.keys[*table], vec![Column::numbers(heading)])?;
+            let sheet = self.sheet(path, *table, vec![Column::numbers(heading)])?;
             Ok((sheet, Amount::Column(heading.clone())))
         };
         self.recipes.iter().map(|recipe| read(recipe.position)).collect()

@@ -7,7 +7,7 @@ use crate::baselines::{Agreement, CacheRecords};
 use crate::history::Step;
 
 /// The mean regret after a step on the training, validation and test data.
-pub(crate) type Regrets = [Option<f64>; 3];
+pub type Regrets = [Option<f64>; 3];
 
 /// A row for each step, with its `regrets`.
 pub(crate) fn history_csv(history: &[Step], regrets: &[Regrets]) -> Vec<u8> {

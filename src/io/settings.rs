@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
+use super::toml_file::quoted;
 use crate::method::Training;
 
 /// A problem file. Missing keys are reported when a [`Project`](super::Project) is made from it.
@@ -37,6 +39,22 @@ pub struct Settings {
 impl Settings {
     /// The keys that every kind has.
     pub(super) const KEYS: [&str; 7] = ["kind", "correction", "penalty", "data", "predict", "columns", "train"];
+
+    /// The keys of the `[train]` table.
+    pub fn training_keys() -> Vec<String> {
+        keys_of::<Training>()
+    }
+
+    /// The keys of a `[predict.NAME]` table.
+    pub fn predict_keys() -> Vec<String> {
+        keys_of::<PredictSettings>()
+    }
+}
+
+/// The keys that a `T` takes. Serde lists them when it refuses another, so that no second list is needed.
+fn keys_of<T: DeserializeOwned>() -> Vec<String> {
+    let refusal = toml::Table::from_iter([("?".to_owned(), true.into())]).try_into::<T>().err();
+    refusal.iter().flat_map(|error| quoted(error.message())).skip(1).map(String::from).collect()
 }
 
 /// The `[data]` table.

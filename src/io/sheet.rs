@@ -1,14 +1,15 @@
 //! A table's rows, gathered into instances and put in element order.
 
-use std::path::Path;
+use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::frame::Source;
 use super::number::name_order;
 use super::table::{Cells, Column, Table};
-use crate::error::{Error, Place, Result, nearest};
+use crate::error::{Error, Result, nearest};
 use crate::limits;
 use crate::problem;
 
@@ -48,17 +49,17 @@ pub(super) fn instance_name(key: &[String]) -> String {
 }
 
 impl Sheet {
-    /// Reads the file at `path`, with the columns `wanted` beside its keys.
-    pub fn read(path: &Path, spec: &problem::Table, keys: &Keys, wanted: Vec<Column>) -> Result<Self> {
+    /// Reads `source`, with the columns `wanted` beside its keys.
+    pub fn read(source: Source<'_>, spec: &problem::Table, keys: &Keys, wanted: Vec<Column>) -> Result<Self> {
         let columns =
             keys.columns(spec).into_iter().chain(wanted).unique_by(|column| (column.heading.clone(), column.is_text));
         let mut sheet =
-            Self { table: Table::read(path, columns.collect())?, keys: keys.clone(), instances: IndexMap::default() };
+            Self { table: Table::of(source, columns.collect())?, keys: keys.clone(), instances: IndexMap::default() };
         let mut instances = sheet.gather();
         let mut previous: Option<(Vec<u32>, Vec<usize>)> = None;
         for (key, rows) in &mut instances {
             limits::check(rows.len(), limits::ELEMENTS, "elements in one instance")
-                .map_err(|error| error.at(Place::file(path).line(sheet.table.line(rows[0]))))?;
+                .map_err(|error| error.at(sheet.table.place(rows[0])))?;
             // Most instances list the same elements in the same order as the one before.
             let codes: Vec<u32> = sheet.naming().flat_map(|cells| rows.iter().map(|&row| cells.codes[row])).collect();
             if codes.is_empty() {
@@ -158,12 +159,12 @@ impl Sheet {
                 None => 0,
             };
             if let Some(first) = order[rank * width + part].replace(place) {
-                let (twice, line) = (describe(rank * width + part), self.table.line(rows[first]));
+                let (twice, line) = (describe(rank * width + part), self.table.row_name(rows[first]));
                 let advice = "remove one, or list further instance columns under [columns]";
                 return Err(self.table.error(
                     row,
                     elements,
-                    format!("instance `{instance}` already has a row for {twice}, on line {line}; {advice}"),
+                    format!("instance `{instance}` already has a row for {twice}, on {line}; {advice}"),
                 ));
             }
         }
@@ -209,6 +210,16 @@ impl Sheets {
     /// That instance's rows of table number `table`.
     pub fn rows(&self, instance: usize, table: usize) -> &[usize] {
         if table == 0 { &self.0[0].instances[instance] } else { &self.0[table].instances[self.key(instance)] }
+    }
+
+    /// The rows of table number `table` that belong to `instances`, in the order of its file. Each comes with its
+    /// instance's position in `instances` and its own in that instance.
+    pub fn file_order(&self, table: usize, instances: Range<usize>) -> impl Iterator<Item = (usize, usize, usize)> {
+        let mut owners = vec![None; self.0[table].table.rows()];
+        for (at, instance) in instances.enumerate() {
+            self.rows(instance, table).iter().zip(0..).for_each(|(&row, place)| owners[row] = Some((row, at, place)));
+        }
+        owners.into_iter().flatten()
     }
 
     /// `instances` by name, so that the order of a file's rows changes no result.

@@ -1,4 +1,4 @@
-//! The one reader of CSV files.
+//! The one reader of CSV files, and of the frames that stand in for them.
 
 use std::path::{Path, PathBuf};
 
@@ -8,6 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use unicode_normalization::UnicodeNormalization;
 
+use super::frame::{Frame, Source, row_name, row_place};
 use super::number::{self, Mark};
 use super::text::{line_at, read_text};
 use crate::error::{Error, Place, Result, nearest};
@@ -55,18 +56,21 @@ impl Cells {
         &self.names[self.codes[row] as usize]
     }
 
-    fn push_name(&mut self, name: &str) {
-        let code = self.names.get_index_of(name).unwrap_or_else(|| self.names.insert_full(name.to_owned()).0);
-        self.codes.push(code as u32);
+    /// The number of the name in `cell`, unless that is empty.
+    pub(super) fn code_of(&mut self, cell: &str) -> Option<u32> {
+        let name = Some(number::name(cell)).filter(|name| !name.is_empty())?;
+        Some(self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into_owned()).0) as u32)
     }
 }
 
-/// Some columns of a CSV file.
+/// Some columns of a CSV file or a frame.
 pub(crate) struct Table {
     path: PathBuf,
     text: String,
     /// Where each row starts in `text`.
     starts: Vec<usize>,
+    /// The frame that stands in for `text`.
+    frame: Option<Frame>,
     wanted: Vec<Column>,
     found: Vec<Option<Cells>>,
 }
@@ -151,15 +155,47 @@ impl Table {
     /// Reads the `wanted` columns of the file at `path`.
     pub fn read(path: &Path, wanted: Vec<Column>) -> Result<Self> {
         let text = read_text(path)?;
-        let mut table = Self { path: path.to_owned(), text, starts: Vec::new(), wanted, found: Vec::new() };
+        let mut table =
+            Self { path: path.to_owned(), text, starts: Vec::new(), frame: None, wanted, found: Vec::new() };
         let (delimiter, header) = find_header(&table.text, &table.wanted)
             .ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
-        let found = table.wanted.iter().map(|column| table.locate(column, &header)).collect::<Result<_>>()?;
+        let found = table.locate_all(&header).map_err(|error| error.at(table.place_at(start_of(&header))))?;
         (table.starts, table.found) = table.read_rows(delimiter, &header, found)?;
         if table.starts.is_empty() {
             return Err(Error::input("there are no rows under the header").at(table.place_at(start_of(&header))));
         }
         Ok(table)
+    }
+
+    /// Reads the `wanted` columns of a file or a frame.
+    pub(super) fn of(Source { path, frame }: Source<'_>, wanted: Vec<Column>) -> Result<Self> {
+        let Some(frame) = frame else { return Self::read(path, wanted) };
+        let (text, starts, found) = Default::default();
+        let mut table = Self { path: path.to_owned(), text, starts, frame: Some(frame.clone()), wanted, found };
+        let header = frame.columns.iter().map(|(heading, _)| heading).collect();
+        let mut found = table.locate_all(&header).map_err(|error| error.at(Place::file(path)))?;
+        if frame.rows == 0 {
+            return Err(Error::input("there are no rows").at(Place::file(path)));
+        }
+        for (column, cells) in table.wanted.iter().zip(&mut found) {
+            let Some(cells) = cells else { continue };
+            let filled = frame.columns[cells.position].1.fill(column, cells);
+            filled.map_err(|(row, message)| table.error(row, cells, message))?;
+        }
+        table.found = found;
+        Ok(table)
+    }
+
+    /// The headings of a file or a frame.
+    pub(super) fn headings(source: Source<'_>) -> Result<Vec<String>> {
+        Ok(match source.frame {
+            Some(frame) => frame.columns.iter().map(|(heading, _)| heading.clone()).collect(),
+            None => Self::survey(source.path)?.into_iter().map(|(heading, _)| heading).collect(),
+        })
+    }
+
+    fn locate_all(&self, header: &StringRecord) -> Result<Vec<Option<Cells>>> {
+        self.wanted.iter().map(|column| self.locate(column, header)).collect()
     }
 
     fn locate(&self, column: &Column, header: &StringRecord) -> Result<Option<Cells>> {
@@ -192,7 +228,7 @@ impl Table {
                 format!("columns {} and {} are both called `{}`; rename or remove one", a + 1, b + 1, column.heading)
             }
         };
-        Err(Error::input(message.trim_end()).at(self.place_at(start_of(header))))
+        Err(Error::input(message.trim_end()))
     }
 
     fn read_rows(
@@ -229,20 +265,20 @@ impl Table {
             }
             for (column, cells) in &mut columns {
                 let cell = row.get(cells.position).unwrap_or("");
-                let fail = |message: &str| {
+                let fail = |message: &str, cells: &Cells| {
                     Err(Error::input(message).at(self.place_at(start).column(format_args!("`{}`", cells.heading))))
                 };
                 if column.is_text {
-                    match number::name(unquoted(cell)) {
-                        name if name.is_empty() => return fail("the cell is empty; fill in a name, or remove the row"),
-                        name => cells.push_name(&name),
+                    match cells.code_of(unquoted(cell)) {
+                        Some(code) => cells.codes.push(code),
+                        None => return fail(number::NO_NAME, cells),
                     }
                     continue;
                 }
                 let (value, mark) = match number::parse(cell).or_else(|_| number::parse(unquoted(cell))) {
                     Ok(parsed) => parsed,
                     Err(_) if column.gaps && number::is_missing(unquoted(cell)) => (f64::NAN, Mark::None),
-                    Err(message) => return fail(&message),
+                    Err(message) => return fail(&message, cells),
                 };
                 cells.numbers.push(value);
                 marks[mark as usize].get_or_insert_with(|| (start, cells.heading.clone(), cell.trim().to_owned()));
@@ -280,7 +316,7 @@ impl Table {
     }
 
     pub fn rows(&self) -> usize {
-        self.starts.len()
+        self.frame.as_ref().map_or(self.starts.len(), |frame| frame.rows)
     }
 
     /// The column that was asked for under `heading`, unless it is optional and absent.
@@ -299,13 +335,24 @@ impl Table {
         self.get(heading, false).expect("the column was asked for")
     }
 
-    pub fn line(&self, row: usize) -> usize {
-        self.line_from(self.starts[row])
+    /// How a message refers to `row`: `line 7` of a file, or `row 5` of a frame.
+    pub fn row_name(&self, row: usize) -> String {
+        match &self.frame {
+            Some(frame) => row_name(row, frame.stacked),
+            None => format!("line {}", self.line_from(self.starts[row])),
+        }
+    }
+
+    pub fn place(&self, row: usize) -> Place {
+        match &self.frame {
+            Some(frame) => row_place(&self.path, row, frame.stacked),
+            None => self.place_at(self.starts[row]),
+        }
     }
 
     /// An error about the cell of `cells` in `row`.
     pub fn error(&self, row: usize, cells: &Cells, message: impl std::fmt::Display) -> Error {
-        Error::input(message).at(self.place_at(self.starts[row]).column(format_args!("`{}`", cells.heading)))
+        Error::input(message).at(self.place(row).column(format_args!("`{}`", cells.heading)))
     }
 
     fn place_at(&self, start: usize) -> Place {

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 use toml::{Table, Value};
 
+use super::frame::{Frames, Source};
 use super::text::{line_at, read_text};
 use crate::error::{Error, Place, Result, unknown};
 
@@ -58,13 +59,30 @@ pub(crate) struct TomlFile {
     pub path: PathBuf,
     text: String,
     overridden: Vec<String>,
+    /// Whether the overrides came from `--set`, which messages then say.
+    by_flag: bool,
+    frames: Frames,
 }
 
 impl TomlFile {
     /// Reads the file at `path` as a `T`, after `overrides`.
     pub fn read<T: DeserializeOwned>(path: &Path, overrides: &[Override]) -> Result<(T, Self)> {
-        let overridden = overrides.iter().map(|one| one.key.clone()).collect();
-        let file = Self { path: path.to_owned(), text: read_text(path)?, overridden };
+        Self { path: path.to_owned(), text: read_text(path)?, by_flag: true, ..Self::default() }.parse(overrides)
+    }
+
+    /// As [`read`](Self::read) for a program, which may have no file, and whose `frames` stand in for files.
+    pub fn compose<T: DeserializeOwned>(
+        path: Option<&Path>,
+        overrides: &[Override],
+        frames: &Frames,
+    ) -> Result<(T, Self)> {
+        let text = path.map(read_text).transpose()?.unwrap_or_default();
+        let path = path.map(Path::to_owned).unwrap_or_default();
+        Self { path, text, frames: frames.clone(), ..Self::default() }.parse(overrides)
+    }
+
+    fn parse<T: DeserializeOwned>(self, overrides: &[Override]) -> Result<(T, Self)> {
+        let file = Self { overridden: overrides.iter().map(|one| one.key.clone()).collect(), ..self };
         let mut table: Table = file.text.parse().map_err(|error: toml::de::Error| {
             Error::input(format!("this is not valid TOML: {}", error.message()))
                 .at(file.place(error.span().map(|span| span.start)))
@@ -78,16 +96,25 @@ impl TomlFile {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
+    /// The table at `path`: a frame, if one has that name in the file's folder.
+    pub(super) fn source<'a>(&'a self, path: &'a Path) -> Source<'a> {
+        match self.frames.iter().find(|(name, _)| *name == path || self.folder().join(name) == path) {
+            Some((name, frame)) => Source { path: name, frame: Some(frame) },
+            None => Source { path, frame: None },
+        }
+    }
+
     /// Gives an error about a key the place of that key.
     pub fn locate(&self, mut error: Error) -> Error {
         let Some(key) = error.take_key() else { return error };
         let related =
             |set: &&String| format!("{key}.").starts_with(&format!("{set}.")) || set.starts_with(&format!("{key}."));
-        if let Some(set) = self.overridden.iter().find(related) {
+        let set = self.overridden.iter().find(related);
+        if let Some(set) = set.filter(|_| self.by_flag) {
             return error.within(format_args!("--set {set}"));
         }
-        if self.text.is_empty() && self.path.as_os_str().is_empty() {
-            return error.within(key);
+        if set.is_some() || self.path.as_os_str().is_empty() {
+            return if key.is_empty() { error } else { error.within(key) };
         }
         let (root, mut at) = (DeTable::parse(&self.text).ok(), None);
         let mut table = root.as_ref().map(|root| root.get_ref());
@@ -116,9 +143,14 @@ pub(crate) fn from_table<T: DeserializeOwned>(table: Table) -> Result<T> {
     })
 }
 
+/// The names that `message` has in backticks.
+pub(super) fn quoted(message: &str) -> impl Iterator<Item = &str> {
+    message.split('`').skip(1).step_by(2)
+}
+
 /// Serde's message, with the nearest name where one is unknown.
 pub(super) fn in_plain_words(message: &str) -> String {
-    let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let quoted: Vec<&str> = quoted(message).collect();
     match (message.split(" `").next(), quoted.split_first()) {
         (Some("unknown field"), Some((typed, known))) => unknown("key", typed, known),
         (Some("unknown variant"), Some((typed, known))) => unknown("value", typed, known),

@@ -1,6 +1,7 @@
 //! A problem file, checked: the one path from settings to data sets.
 
 mod pool;
+mod run;
 mod setup;
 
 use std::ops::Range;
@@ -12,6 +13,7 @@ pub use pool::Pool;
 use rayon::prelude::*;
 
 use super::features::{Encoder, Recipe, read_parameter};
+use super::frame::{Frames, Source};
 use super::settings::{Files, Settings};
 use super::sheet::{Keys, Sheet, Sheets, instance_name};
 use super::table::Column;
@@ -58,8 +60,40 @@ pub(super) enum Need {
     Everything,
     /// Features and known parameters.
     ToDecide,
+    /// Features.
+    ToPredict,
     /// All true parameters.
     Truth,
+}
+
+/// Settings as a program gives them: a problem file or none, changes to it, and tables in memory.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The problem file. Without one, paths are relative to the working folder.
+    pub file: Option<PathBuf>,
+    /// The keys to set, in order.
+    pub overrides: Vec<Override>,
+    /// What to read in place of the files of these names.
+    pub frames: Frames,
+}
+
+impl Request {
+    fn read(&self) -> Result<(Settings, TomlFile)> {
+        TomlFile::compose(self.file.as_deref(), &self.overrides, &self.frames)
+    }
+
+    /// The settings so far and their problem, for a program that has yet to say what is predicted.
+    pub fn outline(&self, catalog: &Catalog) -> Result<(Settings, Task)> {
+        let (settings, file) = self.read()?;
+        let task = setup::task(&settings, &file, catalog).map_err(|error| file.locate(error))?;
+        Ok((settings, task))
+    }
+
+    /// The project, checked just as a problem file is.
+    pub fn open(&self, catalog: &Catalog) -> Result<Project> {
+        let (settings, file) = self.read()?;
+        setup::check(settings, file.clone(), catalog).map_err(|error| file.locate(error))
+    }
 }
 
 /// A problem file whose settings have been checked against its kind of problem.
@@ -220,7 +254,8 @@ impl Project {
                     ),
                 };
                 // Only a revealed instance is charged a penalty.
-                let hidden = need == Need::ToDecide && (predicted || parameter.role == Role::Penalty);
+                let hidden = need == Need::ToPredict
+                    || (need == Need::ToDecide && (predicted || parameter.role == Role::Penalty));
                 Some(Column { optional: hidden, gaps: hidden, hint, ..Column::numbers(heading) })
             });
             let features = self
@@ -231,9 +266,28 @@ impl Project {
             let mut columns: Vec<Column> = parameters.chain(features).collect();
             // Where a column serves twice, the stricter use counts.
             columns.sort_by_key(|column| column.optional);
-            Sheet::read(path, &schema.tables[table], &self.keys[table], columns)
+            self.sheet(path, table, columns)
         };
         Sheets::new(self.per_table(files)?.into_iter().enumerate().map(sheet).collect::<Result<_>>()?)
+    }
+
+    pub(super) fn source<'a>(&'a self, path: &'a Path) -> Source<'a> {
+        self.file.source(path)
+    }
+
+    /// Reads the `columns` of the schema's table number `table` from the file or frame at `path`.
+    pub(super) fn sheet(&self, path: &Path, table: usize, columns: Vec<Column>) -> Result<Sheet> {
+        let (source, spec, keys) = (self.source(path), &self.schema().tables[table], &self.keys[table]);
+        let Some((frame, elements)) = source.frame.and_then(|frame| Some((frame, frame.stacked?))) else {
+            return Sheet::read(source, spec, keys, columns);
+        };
+        let mut frame = frame.keyed(elements, spec, keys).map_err(|error| error.at(Place::file(source.path)))?;
+        for (parameter, amount) in self.schema().parameters.iter().zip(&self.sources) {
+            if let Amount::Column(heading) = amount {
+                frame.rename(&parameter.name, heading);
+            }
+        }
+        Sheet::read(Source { frame: Some(&frame), ..source }, spec, keys, columns)
     }
 
     /// The true parameters of `instance`.

@@ -7,16 +7,17 @@ use toml::Value;
 
 use super::Project;
 use crate::error::{Error, Result, unknown};
+use crate::exact::Task;
 use crate::io::features::Recipe;
 use crate::io::sheet::Keys;
-use crate::io::{Files, GraphFile, Settings, TomlFile, number, same_heading};
+use crate::io::{Files, Frame, GraphFile, Settings, TomlFile, number, same_heading};
 use crate::limits;
 use crate::model::Layout;
 use crate::problem::{Parameter, Role, Schema};
 use crate::problems::{Amount, Catalog, Graph, Setup};
 
-/// Errors are under their keys, and not yet located.
-pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Result<Project> {
+/// The problem, correction and penalty that `settings` name.
+pub(super) fn task(settings: &Settings, file: &TomlFile, catalog: &Catalog) -> Result<Task> {
     let misspelt = |key: &str| {
         settings
             .problem
@@ -39,16 +40,18 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
     }
     let correction = settings.correction.as_deref();
     let penalty = settings.penalty.as_ref().map(penalty).transpose()?.flatten();
-    let task = kind.task(
-        &Reader { settings: &settings, file: &file },
-        correction,
-        penalty.as_ref().map(|(name, amount)| (*name, amount)),
-    );
-    let task = task.map_err(|error| match misspelt("correction") {
+    let task =
+        kind.task(&Reader { settings, file }, correction, penalty.as_ref().map(|(name, amount)| (*name, amount)));
+    task.map_err(|error| match misspelt("correction") {
         Some(typed) if correction.is_none() => Error::setting(typed, unknown("key", typed, ["correction"])),
         _ => error,
-    })?;
-    let schema = task.schema();
+    })
+}
+
+/// Errors are under their keys, and not yet located.
+pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Result<Project> {
+    let task = task(&settings, &file, catalog)?;
+    let (kind, schema, correction) = (catalog.find(&settings.kind)?, task.schema(), settings.correction.as_deref());
 
     let own = || {
         schema
@@ -59,7 +62,7 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
     };
     let known = || Settings::KEYS.into_iter().chain(kind.keys().iter().map(String::as_str)).chain(own());
     if let Some(typed) = settings.problem.keys().find(|typed| !known().contains(&typed.as_str())) {
-        return Err(Error::setting(typed, unknown("key", typed, known())));
+        return Err(Error::setting(typed, stray_key(typed, &known().collect_vec())));
     }
     check_columns(&settings, schema)?;
     check_data(&settings)?;
@@ -98,6 +101,17 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
         part: table.parts.as_ref().map(|(key, _)| heading(&settings, key)),
     });
     Ok(Project { keys: keys.collect(), settings, file, task, sources, recipes, warnings: Mutex::default() })
+}
+
+/// What to say of a key that is not among the `known` ones at the top, but may belong to a table.
+fn stray_key(typed: &str, known: &[&str]) -> String {
+    let tables = [("train", Settings::training_keys()), ("predict.NAME", Settings::predict_keys())];
+    let inner = tables.iter().flat_map(|(_, keys)| keys).map(String::as_str);
+    let near = crate::error::nearest(typed, known.iter().copied().chain(inner));
+    match near.and_then(|near| Some((near, tables.iter().find(|(_, keys)| keys.iter().any(|key| key == near))?.0))) {
+        Some((near, table)) => format!("unknown key `{typed}`; did you mean `{near}`, of [{table}]?"),
+        None => unknown("key", typed, known),
+    }
 }
 
 /// The user's headings for our column `name`.
@@ -225,10 +239,12 @@ impl Reader<'_> {
             .ok_or_else(|| Error::setting("", format!("the key `{key}` is missing; {} needs it", self.settings.kind)))
     }
 
-    fn with_graph<T>(&self, read: impl Fn(&GraphFile<'_>) -> Result<T>) -> Result<T> {
+    fn with_graph<T>(&self, read: impl Fn(&GraphFile<'_>, Option<&Frame>) -> Result<T>) -> Result<T> {
         let path =
             self.value("graph")?.as_str().ok_or_else(|| Error::setting("graph", "expected a file's name in quotes"))?;
-        read(&GraphFile { path: &self.file.folder().join(path), heading: &|name| heading(self.settings, name) })
+        let path = self.file.folder().join(path);
+        let source = self.file.source(&path);
+        read(&GraphFile { path: source.path, heading: &|name| heading(self.settings, name) }, source.frame)
     }
 }
 
@@ -242,11 +258,11 @@ impl Setup for Reader<'_> {
     }
 
     fn graph(&self) -> Result<Graph> {
-        self.with_graph(|file| file.graph())
+        self.with_graph(|file, frame| file.graph_from(frame))
     }
 
     fn graph_column(&self, name: &str) -> Result<Vec<f64>> {
-        self.with_graph(|file| file.column(name))
+        self.with_graph(|file, frame| file.column_from(frame, name))
     }
 
     fn has_table(&self, name: &str) -> bool {

@@ -1,0 +1,48 @@
+//! From a project's data to a trained model and its file: the path that every front end takes.
+
+use serde_json::{Value, json};
+
+use super::{Project, Splits};
+use crate::error::Result;
+use crate::history::Monitor;
+use crate::io::{ModelFile, Regrets};
+use crate::training::{Options, Trained, train_with};
+
+impl Project {
+    /// Trains on `splits` as the settings say, starting from `init` if it is given.
+    pub fn train(&self, splits: &Splits, init: Option<&ModelFile>, monitor: Monitor<'_>) -> Result<Trained> {
+        let init = init.map(|file| file.model(splits.train.layout())?.linear().cloned()).transpose()?;
+        let options = Options { valid: splits.valid.as_ref(), init, monitor };
+        train_with(&splits.train, &self.settings.train, options).map_err(|error| self.locate(error))
+    }
+
+    /// The model with how it came about. It has no time in it, so that the same run gives the same file.
+    pub fn model_file(&self, trained: &Trained, regrets: Regrets) -> ModelFile {
+        let (mut file, settings) = (ModelFile::new(&trained.model), &self.settings);
+        let problem = json!({ "kind": settings.kind, "correction": settings.correction, "penalty": settings.penalty });
+        file.notes.insert("problem".into(), problem);
+        if let Value::Object(summary) = summary(trained, regrets) {
+            file.notes.extend(summary.into_iter().filter(|(_, value)| !value.is_null()));
+        }
+        file
+    }
+}
+
+/// What a run of training did, and the regrets that it reached.
+fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value {
+    let mut summary = json!({
+        "method": trained.settings.method,
+        "train_regret": train,
+        "valid_regret": valid,
+        "test_regret": test,
+        "stop_reason": trained.stop_reason,
+    });
+    let counts = match (trained.effort, trained.history.last()) {
+        (Some(effort), _) => json!(effort),
+        (None, Some(last)) => json!({ "passes": last.round, "steps": trained.history.len() - 1 }),
+        (None, None) => json!({}),
+    };
+    counts.as_object().into_iter().flatten().for_each(|(key, count)| summary[key] = count.clone());
+    summary["settings"] = json!(trained.settings);
+    summary
+}
