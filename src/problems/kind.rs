@@ -78,21 +78,24 @@ impl<P: Problem> Kind<P> {
         Self { name: name.to_owned(), keys, build: Box::new(build), corrections: Vec::new(), penalties: Vec::new() }
     }
 
-    /// Adds a correction.
+    /// Adds a correction, in place of any of the same name.
     pub fn correction(mut self, name: &str, correction: impl Correction<P>) -> Self {
         let correction = Arc::new(correction);
         let assemble = move |problem, schema, penalty| Task::assemble(problem, schema, correction.clone(), penalty);
+        self.corrections.retain(|(other, _)| other != name);
         self.corrections.push((name.to_owned(), Box::new(assemble)));
         self
     }
 
-    /// Adds a penalty, which `make` builds from the amount in `penalty = { name = amount }`.
+    /// Adds a penalty, which `make` builds from the amount in `penalty = { name = amount }`. It takes the place of
+    /// any of the same name.
     pub fn penalty<Q: Penalty + 'static>(
         mut self,
         name: &str,
         make: impl Fn(&Amount, &mut Schema) -> Result<Q> + Send + Sync + 'static,
     ) -> Self {
         let make: MakePenalty = Box::new(move |amount, schema| Ok(Arc::new(make(amount, schema)?)));
+        self.penalties.retain(|other| other.name != name);
         self.penalties.push(NamedPenalty { name: name.to_owned(), make, unsuited: Vec::new() });
         self
     }
