@@ -20,6 +20,11 @@ pub(super) fn predicted_heading(heading: &str) -> String {
 impl Project {
     /// Scores the predictions in `files` on `part`. They may cover other instances too.
     pub fn evaluate_predictions(&self, files: &Files, part: Part) -> Result<Evaluation> {
+        Ok(Evaluation::of(&self.prediction_outcomes(files, part)?))
+    }
+
+    /// How each instance of `part` fares under the predictions in `files`, in the order of a data set's instances.
+    pub fn prediction_outcomes(&self, files: &Files, part: Part) -> Result<Vec<Outcome>> {
         let (sheets, instances) = self.read_part(part, Need::Truth)?;
         self.score_predictions(files, &sheets, instances)
     }
@@ -29,7 +34,7 @@ impl Project {
         files: &Files,
         sheets: &Sheets,
         instances: impl Iterator<Item = usize>,
-    ) -> Result<Evaluation> {
+    ) -> Result<Vec<Outcome>> {
         let predictions = self.read_predictions(files)?;
         let outcome = |&instance: &usize| {
             let (key, truth) = (sheets.key(instance), self.truth(sheets, instance)?);
@@ -62,8 +67,7 @@ impl Project {
             let score = || self.task().outcome(predicted, &truth, self.task().optimum(&truth)?, Loss::PostHoc);
             score().map_err(|error| self.locate(error.within(format_args!("instance {}", instance_name(key)))))
         };
-        let outcomes: Vec<Outcome> = sheets.by_name(instances).par_iter().map(outcome).collect::<Result<_>>()?;
-        Ok(Evaluation::of(&outcomes))
+        sheets.by_name(instances).par_iter().map(outcome).collect()
     }
 
     /// For each predicted parameter, the sheet and the column with its predictions.

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{Project, Splits};
 use crate::error::Result;
-use crate::exact::{Dataset, Evaluation};
+use crate::exact::{Dataset, Evaluation, Outcome};
 use crate::io::Files;
 use crate::io::sheet::Sheets;
 use crate::model::Layout;
@@ -55,6 +55,11 @@ impl Pool<'_> {
 
     /// Scores the predictions in `files` on the test data of [`split`](Self::split), if there is any.
     pub fn evaluate_predictions(&self, files: &Files, test: &[usize]) -> Result<Option<Evaluation>> {
+        Ok(self.prediction_outcomes(files, test)?.map(|outcomes| Evaluation::of(&outcomes)))
+    }
+
+    /// As [`evaluate_predictions`](Self::evaluate_predictions), for each instance.
+    pub fn prediction_outcomes(&self, files: &Files, test: &[usize]) -> Result<Option<Vec<Outcome>>> {
         match (&self.test, test) {
             (None, []) => Ok(None),
             (Some(sheets), []) => self.project.score_predictions(files, sheets, 0..sheets.len()).map(Some),
