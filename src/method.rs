@@ -11,8 +11,10 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// Branch & Learn with post-hoc correction: exact coordinate descent on post-hoc regret
+    /// Branch & Learn, smoothed: the mean of many good models, which holds up best on unseen data
     #[default]
+    BlS,
+    /// Branch & Learn with post-hoc correction: exact coordinate descent on post-hoc regret
     BlC,
     /// Branch & Learn without the Correct pass
     Bl,
@@ -94,7 +96,7 @@ pub struct Training {
     pub seed: u64,
     /// Seconds after which training stops with the best model so far.
     pub time_limit: Option<f64>,
-    /// Exact methods: the most passes over the coefficients.
+    /// `bl-c`, `bl`: the most passes over the coefficients. `bl-s`: the most rounds.
     pub passes: Option<usize>,
     /// `ridge`: the penalty on the squared standardized coefficients. Zero is least squares.
     pub strength: Option<f64>,

@@ -9,4 +9,5 @@ pub use gradient::{Agreement, Audited, CacheRecords, CachedSolution, Effort, Ele
 pub(crate) use gradient::{descend, obstacle};
 pub(crate) use regressors::Regressor;
 pub use regressors::Regressors;
+pub(crate) use ridge::ridge_on;
 pub use ridge::{constant, ridge};

@@ -25,12 +25,22 @@ pub fn constant(data: &Dataset) -> LinearModel {
 /// Without a strength, each parameter's is chosen by five-fold cross-validation over whole instances. The strength
 /// is returned too, if all parameters have the same.
 pub fn ridge(data: &Dataset, strength: Option<f64>) -> (LinearModel, Option<f64>) {
+    ridge_on(data, strength, |target| target)
+}
+
+/// [`ridge`] on the targets as `transform` gives them.
+pub(crate) fn ridge_on(
+    data: &Dataset,
+    strength: Option<f64>,
+    transform: impl Fn(f64) -> f64 + Sync,
+) -> (LinearModel, Option<f64>) {
     let mut model = LinearModel::zero(data.layout());
     let mut strengths = Vec::new();
     for (block, predicted) in data.layout().blocks().iter().enumerate() {
         let groups: Vec<Regression> = data
             .rows(block)
             .into_par_iter()
+            .map(|rows| Rows { targets: rows.targets.mapv(&transform), ..rows })
             .map(|rows| Regression::new(rows, predicted.intercept, data.len()))
             .collect();
         let strength = strength.unwrap_or_else(|| cross_validate(&groups));

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use clap::Args;
-use serde_json::{Value, json};
+use itertools::Itertools;
+use serde_json::json;
 
 use super::console::table;
 use super::{Context, ProblemArgs};
@@ -12,23 +13,25 @@ use crate::baselines::ridge;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exact::Dataset;
 use crate::history::{Monitor, Step, StopReason};
-use crate::io::{ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files};
+use crate::io::{
+    ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files, summary,
+};
 use crate::method::Method;
 use crate::model::{LinearModel, Predictor};
 use crate::plot::rounded;
-use crate::training::{Options, Trained, train_with};
+use crate::training::Trained;
 
 #[derive(Args)]
 pub(super) struct Train {
     #[command(flatten)]
     problem: ProblemArgs,
-    /// The method [default: that of the problem file, or else bl-c]
+    /// The method [default: that of the problem file, or else bl-s]
     #[arg(long, value_name = "M")]
     method: Option<Method>,
     /// The model to start from [default: ridge]
     #[arg(long, value_name = "MODEL")]
     init: Option<PathBuf>,
-    /// The most passes over the coefficients; for a gradient method, the epochs
+    /// The most passes over the coefficients; for bl-s the rounds, and for a gradient method the epochs
     #[arg(long, value_name = "N")]
     passes: Option<u32>,
     /// Stop after this long, with the best model so far
@@ -66,11 +69,7 @@ impl Train {
         let (settings, outputs) = (&project.settings().train, self.outputs(&project)?);
         let splits = project.load()?;
         context.console.warnings(&project);
-        let init = self
-            .init
-            .as_ref()
-            .map(|path| ModelFile::read(path)?.model(splits.train.layout())?.linear().cloned())
-            .transpose()?;
+        let init = self.init.as_deref().map(ModelFile::read).transpose()?;
 
         let bar = context.console.progress(settings.method, None);
         let curve = Mutex::new(Vec::new());
@@ -90,18 +89,18 @@ impl Train {
             budget: context.interruptible(),
             hook: (outputs.history.is_some() || !bar.is_hidden()).then_some(&hook),
         };
-        let trained = train_with(&splits.train, settings, Options { valid: splits.valid.as_ref(), init, monitor })
-            .map_err(|error| project.locate(error))?;
+        let trained = project.train(&splits, init.as_ref(), monitor)?;
         bar.finish_and_clear();
 
         // The model is saved even if it cannot be scored.
         let regrets = splits.regrets(&trained.model);
-        let summary = summary(&trained, regrets.as_ref().copied().unwrap_or_default());
         let interrupted = trained.stop_reason == StopReason::Interrupted;
         let rescue = (interrupted && outputs.model.is_none()).then(rescue_output).transpose()?;
         let saved = outputs.model.as_ref().or(rescue.as_ref());
         if let Some(output) = saved {
-            output.write(model_file(&project, &trained, &summary).to_json().as_bytes())?;
+            output.write(
+                project.model_file(&trained, regrets.as_ref().copied().unwrap_or_default()).to_json().as_bytes(),
+            )?;
         }
         if let Some(output) = &outputs.history {
             output.write(&history_csv(&trained.history, &curve.into_inner().expect("training is over")))?;
@@ -109,7 +108,7 @@ impl Train {
         for (output, (_, contents)) in outputs.records.iter().zip(trained.records.iter().flat_map(record_files)) {
             output.write(&contents)?;
         }
-        report(context, &splits, &trained, regrets?, summary, saved)?;
+        report(context, &splits, &trained, regrets?, saved)?;
         match saved.filter(|_| interrupted) {
             Some(output) => Err(Error::new(
                 ErrorKind::Interrupted,
@@ -134,9 +133,8 @@ impl Train {
     fn outputs(&self, project: &Project) -> Result<Outputs> {
         let inputs: Vec<PathBuf> = project.inputs().into_iter().chain(self.init.clone()).collect();
         let output = |path: &PathBuf| Output::new(path, &inputs);
-        if self.out.is_some() && self.out == self.history {
-            return Err(Error::input("--out and --history name the same file"));
-        }
+        let (model, history) =
+            (self.out.as_ref().map(output).transpose()?, self.history.as_ref().map(output).transpose()?);
         let mut records = Vec::new();
         if let Some(folder) = &self.records {
             if !matches!(project.settings().train.method, Method::Spo | Method::Blackbox) {
@@ -150,11 +148,10 @@ impl Train {
                 .map(|(name, _)| output(&folder.join(name)))
                 .collect::<Result<_>>()?;
         }
-        Ok(Outputs {
-            model: self.out.as_ref().map(output).transpose()?,
-            history: self.history.as_ref().map(output).transpose()?,
-            records,
-        })
+        if model.iter().chain(&history).chain(&records).array_combinations().any(|[a, b]| a.same_as(b)) {
+            return Err(Error::input("two of --out, --history and --records lead to the same file"));
+        }
+        Ok(Outputs { model, history, records })
     }
 }
 
@@ -164,51 +161,14 @@ fn rescue_output() -> Result<Output> {
     Output::new(&free.expect("some number is free"), &[])
 }
 
-fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value {
-    let mut summary = json!({
-        "method": trained.settings.method,
-        "train_regret": train,
-        "valid_regret": valid,
-        "test_regret": test,
-        "stop_reason": trained.stop_reason,
-    });
-    let counts = match (trained.effort, trained.history.last()) {
-        (Some(effort), _) => json!(effort),
-        (None, Some(last)) => json!({ "passes": last.round, "steps": trained.history.len() - 1 }),
-        (None, None) => json!({}),
-    };
-    counts.as_object().into_iter().flatten().for_each(|(key, count)| summary[key] = count.clone());
-    summary["settings"] = json!(trained.settings);
-    summary
-}
-
-/// The model with how it came about. It has no time in it, so that the same run gives the same file.
-fn model_file(project: &Project, trained: &Trained, summary: &Value) -> ModelFile {
-    let (mut file, settings) = (ModelFile::new(&trained.model), project.settings());
-    file.notes.insert(
-        "problem".into(),
-        json!({ "kind": settings.kind, "correction": settings.correction, "penalty": settings.penalty }),
-    );
-    file.notes.extend(
-        summary
-            .as_object()
-            .into_iter()
-            .flatten()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key.clone(), value.clone())),
-    );
-    file
-}
-
 fn report(
     context: &Context<'_>,
     splits: &Splits,
     trained: &Trained,
     after: Regrets,
-    mut summary: Value,
     saved: Option<&Output>,
 ) -> Result<()> {
-    let method = trained.settings.method;
+    let (method, mut summary) = (trained.settings.method, summary(trained, after));
     let baseline = ridge(&splits.train, trained.settings.strength).0;
     let ridge = if method == Method::Ridge { after } else { splits.regrets(&baseline)? };
     let before = trained

@@ -1,5 +1,6 @@
 //! Tables in memory, which stand in for files.
 
+use std::collections::hash_map::Entry;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -186,8 +187,11 @@ impl Series {
                 let mut known = rustc_hash::FxHashMap::default();
                 for (row, &value) in numbers.iter().enumerate() {
                     let text = || if value.is_nan() { String::new() } else { (value + 0.0).to_string() };
-                    let code = known.get(&value.to_bits()).copied().map_or_else(|| name(&text(), cells, row), Ok)?;
-                    known.insert(value.to_bits(), code);
+                    // Whole floats differ in their high bits alone, which hash badly.
+                    let code = match known.entry(value.to_bits().swap_bytes()) {
+                        Entry::Occupied(code) => *code.get(),
+                        Entry::Vacant(free) => *free.insert(name(&text(), cells, row)?),
+                    };
                     cells.codes.push(code);
                 }
             }

@@ -21,6 +21,7 @@ pub use decisions::Decisions;
 pub use frame::{Frame, Frames, Series, array_elements};
 pub use model_file::{ModelFile, Weights};
 pub use output::Output;
+pub(crate) use project::summary;
 pub use project::{Part, Pool, Project, Request, Splits};
 pub use records::Regrets;
 pub use settings::{DataSettings, Files, PredictSettings, Settings};

@@ -39,6 +39,13 @@ impl Output {
         &self.path
     }
 
+    /// Whether `other` leads to the same file.
+    pub fn same_as(&self, other: &Self) -> bool {
+        let whole =
+            |output: &Self| (output.folder().canonicalize().ok(), output.target.file_name().map(ToOwned::to_owned));
+        whole(self) == whole(other)
+    }
+
     /// Replaces the file in one step. On any failure the old one is untouched.
     pub fn write(&self, contents: &[u8]) -> Result<()> {
         if self.is_stream() {
@@ -62,8 +69,12 @@ impl Output {
         self.path.metadata().is_ok_and(|existing| !existing.is_file())
     }
 
+    fn folder(&self) -> &Path {
+        self.target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    }
+
     fn temporary(&self) -> Result<NamedTempFile> {
-        let folder = self.target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = self.folder();
         if !folder.is_dir() {
             return Err(self.error(format_args!("there is no folder {}", folder.display())));
         }

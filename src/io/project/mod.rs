@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 use itertools::Itertools;
 pub use pool::Pool;
 use rayon::prelude::*;
+pub(crate) use run::summary;
 
 use super::features::{Encoder, Recipe, read_parameter};
 use super::frame::{Frames, Source};

@@ -29,7 +29,7 @@ impl Project {
 }
 
 /// What a run of training did, and the regrets that it reached.
-fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value {
+pub(crate) fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value {
     let mut summary = json!({
         "method": trained.settings.method,
         "train_regret": train,

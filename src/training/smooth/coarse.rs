@@ -1,0 +1,138 @@
+//! The few numbers that matter most: the level and the scale of the predictions, set on a smoothed loss.
+
+use ndarray::Axis;
+
+use super::starts::{predictions, truths};
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::exact::{Dataset, Line, Loss};
+use crate::model::LinearModel;
+use crate::piecewise::{Interval, Piecewise};
+use crate::problem::Role;
+
+/// Points of the exact loss for each width of the Gaussian, which is cut off at three widths.
+const POINTS: usize = 8;
+/// The Gaussian's width for a constraint, in mean errors of the start. It is wide, for a margin against other days' errors.
+const CONSTRAINT_WIDTH: f64 = 0.8;
+/// Its width for an objective, in spreads of the predictions.
+const OBJECTIVE_WIDTH: f64 = 0.1;
+
+/// The exact total loss at `gammas`, which are in increasing order, on the line from `model` along `direction`.
+pub(super) fn losses_at(
+    data: &Dataset,
+    model: &LinearModel,
+    direction: &LinearModel,
+    gammas: &[f64],
+    budget: &Budget,
+) -> Result<Vec<f64>> {
+    let (first, last) = (gammas[0], gammas[gammas.len() - 1]);
+    // No point may fall on an end of the window.
+    let window = Interval::new(first - 1e-6 * (last - first), last + 1e-6 * (last - first));
+    let functions =
+        data.losses_along(0..data.len(), &Line::through(model, direction.clone()), Loss::PostHoc, window, budget)?;
+    Ok(Piecewise::sum(&functions).at_each(gammas))
+}
+
+/// How one predicted parameter's level and scale are searched.
+pub(super) struct Coarse {
+    block: usize,
+    /// The spread of the start's predictions, or a quarter of that of the true values if that is more.
+    pub spread: f64,
+    /// The width of the Gaussian, in the parameter's units.
+    width: f64,
+    /// The mean of each feature, for each set of coefficients, where there are several.
+    means: Vec<Vec<f64>>,
+}
+
+impl Coarse {
+    pub fn new(data: &Dataset, start: &LinearModel, block: usize) -> Self {
+        let (predicted, truth) = (predictions(data, start, block), truths(data, block));
+        let size = truth.pow2().mean().unwrap_or(0.0).sqrt();
+        let spreads = [predicted.std(0.0).max(0.25 * truth.std(0.0)), size];
+        let spread = spreads.into_iter().find(|&spread| spread > 1e-9 * size).unwrap_or(1.0);
+        let errors = &predicted - &truth;
+        let error = (&errors - errors.mean().unwrap_or(0.0)).abs().mean().unwrap_or(0.0).max(1e-3 * spread);
+        let width = match data.task().schema().parameters[data.layout().parameters()[block]].role {
+            Role::Constraint => CONSTRAINT_WIDTH * error,
+            _ => OBJECTIVE_WIDTH * spread.min(2.0 * error),
+        };
+        let mean = |rows: crate::exact::Rows| {
+            rows.features.mean_axis(Axis(0)).map_or(vec![0.0; rows.features.ncols()], |mean| mean.to_vec())
+        };
+        let means = if data.layout().blocks()[block].groups() > 1 {
+            data.rows(block).into_iter().map(mean).collect()
+        } else {
+            Vec::new()
+        };
+        Self { block, spread, width, means }
+    }
+
+    /// `model` with the best level and scale and, per element, the best share of what sets the elements apart.
+    pub fn tune(&self, data: &Dataset, mut model: LinearModel, budget: &Budget) -> Result<LinearModel> {
+        let predicted = &data.layout().blocks()[self.block];
+        let width = predicted.width();
+        let along = |model: &LinearModel, value: &dyn Fn(usize, usize) -> f64| {
+            let mut direction = LinearModel::zero(model.layout());
+            direction
+                .block_mut(self.block)
+                .iter_mut()
+                .enumerate()
+                .for_each(|(at, own)| *own = value(at / width, at % width));
+            direction
+        };
+        let size = |model: &LinearModel| predictions(data, model, self.block).pow2().mean().unwrap_or(0.0).sqrt();
+        let true_size = truths(data, self.block).pow2().mean().unwrap_or(0.0).sqrt().max(self.spread);
+
+        if predicted.intercept {
+            // Once the predictions are scaled up, so are the steps that matter.
+            let step = self.width * (size(&model) / true_size).max(1.0);
+            let level = along(&model, &|_, feature| f64::from(feature + 1 == width));
+            let reach = (3.0 * self.spread / self.width).clamp(6.0, 60.0);
+            model = smoothed_step(data, &model, &level, [-reach, reach], |widths| widths * step, budget)?;
+        }
+        if data.task().schema().parameters[data.layout().parameters()[self.block]].role == Role::Constraint {
+            let all = along(&model, &|group, feature| model.block(self.block)[group * width + feature]);
+            let (step, room) =
+                ((self.width / true_size).clamp(0.02, 0.5), (256.0 * true_size / size(&model)).ln().clamp(0.0, 6.0));
+            model = smoothed_step(
+                data,
+                &model,
+                &all,
+                [-0.7 / step, room / step],
+                |widths| (widths * step).exp_m1(),
+                budget,
+            )?;
+        }
+        if predicted.intercept && !self.means.is_empty() {
+            let own = |model: &LinearModel, group: usize| model.block(self.block)[group * width..][..width].to_vec();
+            let level = |group: usize| {
+                crate::problem::dot(&own(&model, group), &self.means[group]) + own(&model, group)[width - 1]
+            };
+            let common = (0..self.means.len()).map(level).sum::<f64>() / self.means.len() as f64;
+            let apart = along(&model, &|group, feature| if feature + 1 == width { level(group) - common } else { 0.0 });
+            model = smoothed_step(data, &model, &apart, [-7.0, 7.0], |widths| 0.15 * widths, budget)?;
+        }
+        Ok(model)
+    }
+}
+
+/// Moves `model` along `direction` to the least smoothed loss within `reach` widths. `gamma` turns widths into γ.
+fn smoothed_step(
+    data: &Dataset,
+    model: &LinearModel,
+    direction: &LinearModel,
+    reach: [f64; 2],
+    gamma: impl Fn(f64) -> f64,
+    budget: &Budget,
+) -> Result<LinearModel> {
+    let [first, last] = reach.map(|widths| (widths * POINTS as f64).round() as isize);
+    let (tail, widths) = (3 * POINTS as isize, |point: isize| point as f64 / POINTS as f64);
+    let gammas: Vec<f64> = (first - tail..=last + tail).map(|point| gamma(widths(point))).collect();
+    let losses = losses_at(data, model, direction, &gammas, budget)?;
+    let kernel: Vec<f64> = (-tail..=tail).map(|point| (-widths(point).powi(2) / 2.0).exp()).collect();
+    let smoothed: Vec<f64> = losses.windows(kernel.len()).map(|losses| crate::problem::dot(losses, &kernel)).collect();
+    // Of the points that are as good as the best, the nearest.
+    let least = smoothed.iter().copied().fold(f64::INFINITY, f64::min);
+    let good = (first..).zip(smoothed).filter(|&(_, loss)| loss <= least * (1.0 + 1e-4));
+    Ok(model.moved(gamma(widths(good.map(|(point, _)| point).min_by_key(|point| point.abs()).unwrap_or(0))), direction))
+}

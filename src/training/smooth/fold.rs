@@ -1,0 +1,128 @@
+//! One fold's model, which strays further from its start with each round.
+
+use ndarray::Array1;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
+
+use super::coarse::{Coarse, losses_at};
+use super::directions::{Direction, decorrelated};
+use super::starts::predictions;
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::exact::{Dataset, Loss, Outcome};
+use crate::model::LinearModel;
+
+/// Points of the exact loss in one step's window.
+const POINTS: usize = 64;
+/// How far the model may stray along each direction in the first round, in spreads of its predictions, and the factor
+/// for each round after.
+const LEASH: (f64, f64) = (0.12, 1.5);
+/// A gain in total loss counts for little unless it is this many typical regrets.
+const TEMPERATURE: f64 = 5.0;
+const SWEEPS: usize = 2;
+
+/// A direction, with how far the model has gone along it and how far the next step should look.
+struct Axis {
+    direction: Direction,
+    offset: f64,
+    reach: f64,
+}
+
+pub(super) struct Fold {
+    train: Dataset,
+    pub held_out: Dataset,
+    model: LinearModel,
+    /// The mean of `model` over the rounds, in which each round counts as much as all before it.
+    pub mean: LinearModel,
+    coarse: Vec<Coarse>,
+    /// For each block, the spread of the predictions, which is the unit of all steps.
+    units: Vec<f64>,
+    axes: Vec<Axis>,
+    random: ChaCha8Rng,
+}
+
+impl Fold {
+    /// Sets the level and scale of `start`.
+    pub fn new(
+        train: Dataset,
+        held_out: Dataset,
+        start: LinearModel,
+        (seed, stream): (u64, u64),
+        budget: &Budget,
+    ) -> Result<Self> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        random.set_stream(stream);
+        let coarse = (0..train.layout().blocks().len()).map(|block| Coarse::new(&train, &start, block)).collect();
+        let mut fold = Self {
+            train,
+            held_out,
+            mean: start.clone(),
+            model: start,
+            coarse,
+            units: Vec::new(),
+            axes: Vec::new(),
+            random,
+        };
+        (0..SWEEPS).try_for_each(|_| fold.tune(budget))?;
+        let unit = |(block, coarse): (usize, &Coarse)| {
+            predictions(&fold.train, &fold.model, block).std(0.0).max(coarse.spread)
+        };
+        fold.units = fold.coarse.iter().enumerate().map(unit).collect();
+        fold.mean = fold.model.clone();
+        Ok(fold)
+    }
+
+    fn tune(&mut self, budget: &Budget) -> Result<()> {
+        self.model =
+            self.coarse.iter().try_fold(self.model.clone(), |model, coarse| coarse.tune(&self.train, model, budget))?;
+        Ok(())
+    }
+
+    /// Round number `round`: sweeps over all directions, then the level and scale again.
+    pub fn advance(&mut self, round: usize, budget: &Budget) -> Result<()> {
+        if round == 0 {
+            self.axes = decorrelated(&self.train)
+                .into_iter()
+                .map(|direction| Axis { direction, offset: 0.0, reach: f64::INFINITY })
+                .collect();
+        }
+        let leash = (LEASH.0 * LEASH.1.powf(round as f64)).min(1.0);
+        let regrets: Array1<f64> =
+            self.train.outcomes(&self.model, Loss::PostHoc)?.iter().map(Outcome::regret).collect();
+        let temperature = TEMPERATURE * regrets.pow2().mean().unwrap_or(0.0).sqrt();
+        if temperature == 0.0 {
+            return Ok(());
+        }
+        for _ in 0..SWEEPS {
+            self.axes.shuffle(&mut self.random);
+            for axis in &mut self.axes {
+                let direction = axis.direction.in_model(&self.model, self.units[axis.direction.block]);
+                let leash = if axis.direction.is_level { 1.0 } else { leash };
+                let reach = axis.reach.min(3.0 * leash);
+                let gammas: Vec<f64> =
+                    (0..POINTS).map(|point| reach * ((2 * point + 1) as f64 / POINTS as f64 - 1.0)).collect();
+                let losses = losses_at(&self.train, &self.model, &direction, &gammas, budget)?;
+
+                // Each γ is weighed by how low its loss is, and by how near the start it stays. The step is their mean.
+                let energy =
+                    |(gamma, loss): (&f64, f64)| loss / temperature + ((axis.offset + gamma) / leash).powi(2) / 2.0;
+                let energies: Vec<f64> = gammas.iter().zip(losses).map(energy).collect();
+                let least = energies.iter().copied().fold(f64::INFINITY, f64::min);
+                let weights: Vec<f64> = energies.iter().map(|energy| (least - energy).exp()).collect();
+                let moment = |power: i32| {
+                    weights.iter().zip(&gammas).map(|(weight, gamma)| weight * gamma.powi(power)).sum::<f64>()
+                };
+                let step = moment(1) / moment(0);
+                self.model = self.model.moved(step, &direction);
+                axis.offset += step;
+                axis.reach = (4.0 * (moment(2) / moment(0)).sqrt()).max(reach / 2.0);
+            }
+        }
+        self.tune(budget)?;
+        let before = if round == 0 { &self.model } else { &self.mean }.coefficients();
+        self.mean =
+            LinearModel::from_fn(self.model.layout(), |index| before[index].midpoint(self.model.coefficients()[index]));
+        Ok(())
+    }
+}

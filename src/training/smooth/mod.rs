@@ -1,0 +1,143 @@
+//! `bl-s`: Branch & Learn for unseen data.
+//!
+//! The exact minimum of the training loss fits its noise. This trainer reads the same exact loss, but moves to
+//! where it is low on average, strays from a regression only as far as cross-validation bears out, and returns the
+//! mean of the folds' models.
+
+mod coarse;
+mod directions;
+mod fold;
+mod starts;
+
+use ndarray::Array1;
+use rayon::prelude::*;
+
+use self::fold::Fold;
+use crate::budget::Budget;
+use crate::error::Result;
+use crate::exact::{Dataset, Loss, Outcome};
+use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
+use crate::method::Training;
+use crate::model::LinearModel;
+
+const FOLDS: usize = 4;
+/// The most rounds, unless the settings give a number of passes.
+const ROUNDS: usize = 8;
+/// Past this many instances times coefficients there is data enough for one fold, and no time for more.
+const LARGE: usize = 400_000;
+/// Training goes on for this many rounds past the best so far, and one more.
+const PATIENCE: usize = 2;
+/// The standard errors by which a later or a plainer model must win on held-out data.
+const EVIDENCE: f64 = 0.3;
+
+/// The mean of the folds' models after a round, and the regrets on instances that their makers had not seen.
+struct Checkpoint {
+    model: LinearModel,
+    regrets: Array1<f64>,
+}
+
+impl Checkpoint {
+    fn new(folds: &[Fold], valid: Option<&Dataset>) -> Result<Self> {
+        let mean =
+            |index: usize| folds.iter().map(|fold| fold.mean.coefficients()[index]).sum::<f64>() / folds.len() as f64;
+        let model = LinearModel::from_fn(folds[0].mean.layout(), mean);
+        let held_out = folds.iter().map(|fold| (&fold.held_out, &fold.mean)).chain(valid.map(|valid| (valid, &model)));
+        let outcomes: Vec<Vec<Outcome>> =
+            held_out.map(|(data, model)| data.outcomes(model, Loss::PostHoc)).collect::<Result<_>>()?;
+        Ok(Self { regrets: outcomes.iter().flatten().map(Outcome::regret).collect(), model })
+    }
+
+    fn regret(&self) -> f64 {
+        self.regrets.mean().unwrap_or(0.0)
+    }
+
+    /// Whether `other` is better by more than the noise of the comparison.
+    fn loses_to(&self, other: &Self) -> bool {
+        let gains = &self.regrets - &other.regrets;
+        self.regret() - other.regret() > EVIDENCE * gains.std(0.0) / (gains.len() as f64).sqrt()
+    }
+}
+
+/// The earliest of `checkpoints` that the best does not clearly beat.
+fn choose(checkpoints: &[Checkpoint]) -> Option<usize> {
+    let best = checkpoints.iter().min_by(|a, b| a.regret().total_cmp(&b.regret()))?;
+    checkpoints.iter().position(|checkpoint| !checkpoint.loses_to(best))
+}
+
+/// Training and held-out parts of `data`. Neighbouring instances stay together, as they are often alike.
+fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
+    let count = data.len();
+    let cut = |held_out: &dyn Fn(usize) -> bool| {
+        (data.subset((0..count).filter(|&at| !held_out(at))), data.subset((0..count).filter(|&at| held_out(at))))
+    };
+    match count {
+        _ if count < 2 * FOLDS => vec![(data.clone(), data.clone())],
+        _ if count * data.layout().coefficient_count() > LARGE && count >= 400 => {
+            vec![cut(&|at| at * 64 / count % 8 == 7)]
+        }
+        _ => (0..FOLDS).map(|fold| cut(&|at| at * FOLDS / count == fold)).collect(),
+    }
+}
+
+/// Trains from `init` or, without one, from regressions of its own. `start` is the result if no round ends in time.
+pub(super) fn fit(
+    data: &Dataset,
+    valid: Option<&Dataset>,
+    start: &LinearModel,
+    init: Option<&LinearModel>,
+    settings: &Training,
+    monitor: &Monitor<'_>,
+) -> Result<Fit> {
+    let mut recorder = Recorder::new(monitor);
+    let mut checkpoints: Vec<Checkpoint> = Vec::new();
+    let mut rounds = || -> Result<StopReason> {
+        let (mut folds, first) = begin(data, valid, init, settings, &monitor.budget)?;
+        checkpoints.push(first);
+        for round in 0.. {
+            let last = &checkpoints[round];
+            let loss = Some(data.mean_loss(&last.model, Loss::PostHoc)?);
+            recorder.record(Step { round, loss, valid_loss: Some(last.regret()), ..Step::default() }, &last.model);
+            let gaining =
+                |at: usize| checkpoints[..at].iter().all(|earlier| checkpoints[at].regret() < earlier.regret());
+            if last.regret() == 0.0 || !(round.saturating_sub(PATIENCE)..=round).any(gaining) {
+                break;
+            }
+            if round == settings.passes.unwrap_or(ROUNDS) {
+                return Ok(StopReason::PassLimit);
+            }
+            folds.par_iter_mut().try_for_each(|fold| fold.advance(round, &monitor.budget))?;
+            checkpoints.push(Checkpoint::new(&folds, valid)?);
+        }
+        Ok(StopReason::Converged)
+    };
+    let stop_reason = rounds().or_else(StopReason::from_error)?;
+    let model = choose(&checkpoints).map_or(start, |chosen| &checkpoints[chosen].model).clone();
+    Ok(recorder.finish(model, stop_reason))
+}
+
+/// The folds from the start that does best on held-out data.
+fn begin(
+    data: &Dataset,
+    valid: Option<&Dataset>,
+    init: Option<&LinearModel>,
+    settings: &Training,
+    budget: &Budget,
+) -> Result<(Vec<Fold>, Checkpoint)> {
+    let parts = split(data);
+    let from = |start: &(dyn Fn(&Dataset) -> LinearModel + Sync)| {
+        let fold = |(number, (train, held_out)): (usize, &(Dataset, Dataset))| {
+            Fold::new(train.clone(), held_out.clone(), start(train), (settings.seed, number as u64), budget)
+        };
+        let folds: Vec<Fold> = parts.par_iter().enumerate().map(fold).collect::<Result<_>>()?;
+        let checkpoint = Checkpoint::new(&folds, valid)?;
+        Ok((folds, checkpoint))
+    };
+    if let Some(init) = init {
+        return from(&|_| init.clone());
+    }
+    let (robust, plain) = (
+        from(&|data| starts::on_roots(data, settings.strength))?,
+        from(&|data| starts::plain(data, settings.strength))?,
+    );
+    Ok(if robust.1.loses_to(&plain.1) { plain } else { robust })
+}
