@@ -23,6 +23,8 @@ const FILTERED: f64 = 14.0 / 48.0;
 #[derive(Default)]
 struct Region {
     solutions: Vec<usize>,
+    /// Where decisions are 0 or 1, the solutions again, with a byte for every eight elements.
+    bytes: Vec<u8>,
     known: FxHashMap<Vec<(usize, u64)>, usize>,
     /// Solutions with the values that produced them, scaled to length one.
     sources: Vec<(usize, Vec<f64>)>,
@@ -202,13 +204,15 @@ impl<'a> Oracle<'a> {
         }
         let sign = self.data.task().schema().sense.sign();
         let entries = |solution: usize| self.records.solutions[solution].entries.iter();
-        let cost =
-            |solution: usize| sign * entries(solution).map(|&(element, amount)| amount * values[element]).sum::<f64>();
-        let best = self.regions[self.region_of[at]]
-            .solutions
-            .iter()
-            .copied()
-            .min_by_key(|&solution| OrderedFloat(cost(solution)))?;
+        let region = &self.regions[self.region_of[at]];
+        let best = if region.bytes.is_empty() {
+            let cost = |solution: usize| {
+                sign * entries(solution).map(|&(element, amount)| amount * values[element]).sum::<f64>()
+            };
+            region.solutions.iter().copied().min_by_key(|&solution| OrderedFloat(cost(solution)))?
+        } else {
+            region.solutions[cheapest_selection(&region.bytes, values, sign)]
+        };
         let mut decision = vec![0.0; values.len()];
         entries(best).for_each(|&(element, amount)| decision[element] = amount);
         Some((best, decision))
@@ -241,6 +245,11 @@ impl<'a> Oracle<'a> {
         let key = decision.entries().map(|(element, amount)| (element, amount.to_bits())).collect();
         *region.known.entry(key).or_insert_with(|| {
             region.solutions.push(solutions.len());
+            if self.data.task().schema().binary {
+                let byte =
+                    |amounts: &[f64]| amounts.iter().rev().fold(0, |byte, &amount| byte << 1 | u8::from(amount > 0.5));
+                region.bytes.extend(decision.chunks(8).map(byte));
+            }
             let compared = self.settings.cosine.is_some() || self.settings.audit == Some(true);
             region.sources.extend(values.filter(|_| compared).map(|values| (solutions.len(), unit_length(values))));
             solutions.push(CachedSolution {
@@ -295,6 +304,25 @@ impl<'a> Oracle<'a> {
     pub fn into_records(self) -> Option<CacheRecords> {
         self.keeps_records().then_some(self.records)
     }
+}
+
+/// The position of the selection in `bytes` with the least `sign` × `values`. Tables of subset sums add eight at a time.
+fn cheapest_selection(bytes: &[u8], values: &[f64], sign: f64) -> usize {
+    let mut tables = vec![[0.0; 256]; values.len().div_ceil(8)];
+    for (table, values) in tables.iter_mut().zip(values.chunks(8)) {
+        for (bit, value) in values.iter().enumerate() {
+            let (without, with) = table.split_at_mut(1 << bit);
+            with.iter_mut().zip(without).for_each(|(sum, before)| *sum = *before + sign * value);
+        }
+    }
+    let cost =
+        |selection: &[u8]| selection.iter().zip(&tables).map(|(&byte, table)| table[usize::from(byte)]).sum::<f64>();
+    bytes
+        .chunks_exact(tables.len())
+        .map(cost)
+        .enumerate()
+        .reduce(|a, b| if b.1 < a.1 { b } else { a })
+        .map_or(0, |(at, _)| at)
 }
 
 fn unit_length(values: &[f64]) -> Vec<f64> {
