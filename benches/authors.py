@@ -1,0 +1,100 @@
+"""Times `bl-c` beside the authors' programs: the same data, start and pass limit, whole process against whole process.
+
+CPAIOR and NEURIPS are checkouts of their two repositories, with the programs compiled at -O3 under the names that
+their READMEs give. The data comes from there too, through `branchlearn import`.
+"""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from program import Word, header, median_run, parser, row, run, settings
+
+
+@dataclass
+class Job:
+    name: str
+    theirs: list[Word]
+    imported: list[Word]
+    passes: int
+    parameters: list[str]
+    overrides: list[str] = field(default_factory=list)
+
+
+def knapsack(root: Path, scratch: Path) -> Job:
+    def data(name: str) -> Path:
+        return root / f"data/{name}/{name}(0).txt"
+
+    start, train, test = data("ridge_para"), data("train_weight"), data("test_weight")
+    values, test_values = data("train_weakly_correlated_value"), data("test_weakly_correlated_value")
+    theirs: list[Word] = [root / "train_BALC", start, 3, train, values, scratch / "a", test, scratch / "b", 100, 1, 0]
+    imported: list[Word] = ["knapsack", "--train", train, "--test", test, "--start", start]
+    return Job("knapsack", theirs, [*imported, "--train-values", values, "--test-values", test_values], 3, ["weight"])
+
+
+def max_flows(root: Path, scratch: Path) -> list[Job]:
+    train, test, start = (root / f"data/{name}_POLSKA/{name}_POLSKA(0).txt" for name in ("train", "test", "Ridge_para"))
+    graph = root / "data/graph_POLSKA.txt"
+    shared: list[Word] = [graph, train, test, scratch / "a", scratch / "b", 5]
+    imported: list[Word] = ["max-flow", "--graph", graph, "--train", train, "--test", test, "--start", start]
+    reroute: list[Word] = [root / "BALC_corrB_pen", *shared, scratch / "c", start]
+    return [
+        Job("scale", [root / "BALC_corrA", *shared, start], imported, 5, ["capacity"]),
+        Job("reroute", reroute, imported, 5, ["capacity"], ["correction=reroute"]),
+    ]
+
+
+def vertex_cover(root: Path, scratch: Path) -> Job:
+    edges, test_edges, nodes, test_nodes = (
+        root / f"data/ABILENE/100/{table}/{part}_ABILENE_100(0).txt"
+        for table in ("edge", "cost")
+        for part in ("train", "test")
+    )
+    # The program looks for its graph in the working folder.
+    theirs: list[Word] = ["env", "-C", root, "./train_BALC", "ABILENE", edges, test_edges, nodes, test_nodes]
+    imported: list[Word] = ["vertex-cover", "--graph", root / "edge_ABILENE.txt", "--train", nodes, "--test", test_nodes]
+    imported += ["--train-traffic", edges, "--test-traffic", test_edges]
+    return Job("vertex-cover", [*theirs, scratch / "a", scratch / "b", 3, scratch / "c"], imported, 3, ["cost", "traffic"])
+
+
+def flow_shop(root: Path, scratch: Path) -> Job:
+    train, test = (root / f"data/{part}_jobNum10_100.txt" for part in ("train", "test"))
+    theirs: list[Word] = [root / "train", train, test, scratch / "a", 3, scratch / "b"]
+    return Job("flow-shop", theirs, ["flow-shop", "--train", train, "--test", test], 3, ["time"])
+
+
+def min_cost_flow(root: Path, scratch: Path) -> Job:
+    graph, train, test = (root / f"data/{part}_USA_100.txt" for part in ("graph", "train", "test"))
+    theirs: list[Word] = [root / "train", graph, train, test, scratch / "a", 20, 3]
+    return Job("min-cost-flow", theirs, ["min-cost-flow", "--graph", graph, "--train", train, "--test", test], 3, ["cost"])
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("cpaior", type=Path, metavar="CPAIOR")
+    arguments.add_argument("neurips", type=Path, metavar="NEURIPS")
+    arguments.add_argument("--jobs", nargs="+", help="only these; vertex-cover takes ten minutes")
+    given = arguments.parse_args()
+    cpaior, neurips = given.cpaior.resolve(), given.neurips.resolve()
+
+    header("Job", "Theirs, s", "bl-c, s", "Ratio", "bl-c test regret", "bl-s, s", "Ratio")
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        jobs = [knapsack(cpaior / "Knapsack", scratch), *max_flows(cpaior / "Max Flow", scratch)]
+        jobs += [vertex_cover(cpaior / "MCVC", scratch), flow_shop(neurips / "MSS_BAL", scratch)]
+        for job in [*jobs, min_cost_flow(neurips / "MCFP_BAL", scratch)]:
+            if given.jobs and job.name not in given.jobs:
+                continue
+            folder = scratch / job.name
+            run(given.program, "import", *job.imported, "--out", folder)
+            train = [given.program, "train", folder / "problem.toml", "--json", *settings(*job.overrides)]
+            start = ["--method", "bl-c", "--init", folder / "published-start.json", "--passes", job.passes]
+            no_intercept = settings(*(f"predict.{parameter}.intercept=false" for parameter in job.parameters))
+            theirs = run(*job.theirs).seconds
+            ours, default = median_run(*train, *start, *no_intercept), median_run(*train)
+            exact = [ours.seconds, round(theirs / ours.seconds), f"{ours.json['test_regret']:.4f}"]
+            row([job.name, theirs, *exact, default.seconds, round(theirs / default.seconds)])
+
+
+if __name__ == "__main__":
+    main()
