@@ -1,0 +1,32 @@
+"""Train linear predictors for the quality of the decisions that they lead to, by exact line search on post-hoc regret.
+
+`Estimator` trains and applies a model. `Arrays` and `Table` hold instances, and `LinearProblem` and `TracedProblem`
+describe a problem of your own. `score_predictions` scores any other predictor, and `compare` runs a whole study.
+"""
+
+from ._arrays import Arrays
+from ._compare import Comparison, compare
+from ._estimator import Estimator, Landscape, NotFittedError
+from ._native import DEFAULT_METHOD, METHODS, Number, Scaled, TraceError, __version__
+from ._problems import LinearProblem, TracedProblem
+from ._scoring import score_predictions
+from ._table import Table
+
+__all__ = [
+    "DEFAULT_METHOD",
+    "METHODS",
+    "Arrays",
+    "Comparison",
+    "Estimator",
+    "Landscape",
+    "LinearProblem",
+    "NotFittedError",
+    "Number",
+    "Scaled",
+    "Table",
+    "TraceError",
+    "TracedProblem",
+    "__version__",
+    "compare",
+    "score_predictions",
+]

@@ -1,0 +1,261 @@
+"""The estimator, after scikit-learn's conventions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._call import PARTS, Call, as_data, files
+from ._columns import Floats
+from ._native import Model
+from ._settings import FilePath, Problem, Settings
+
+_NAMED = ("problem", "unknown", "features", "correction", "penalty", "method", "threads")
+
+
+class NotFittedError(ValueError, AttributeError):
+    """The estimator has no model yet."""
+
+
+class Landscape(NamedTuple):
+    """The exact mean regret over one coefficient, in pieces from left to right."""
+
+    ends: Floats
+    """Where each piece starts and ends: pieces × 2. The outermost ends are infinite."""
+    regrets: Floats
+    """The mean regret just inside those ends: pieces × 2."""
+    shapes: NDArray[np.str_]
+    """Whether each piece is "constant", "linear" or "curved"."""
+    current: tuple[float, float]
+    """The coefficient's value in the model, and the mean regret there."""
+    best: tuple[float, float]
+    """The value with the least mean regret, and that regret."""
+    at: Floats
+    """The mean regret at each of the values that were asked for."""
+
+
+class Estimator:
+    """Trains a predictor of a problem's unknown parameters for the regret of the decisions that it leads to.
+
+    A sample is a whole instance. Wherever a method takes `X`, that is an array of features (instances × elements ×
+    features, or instances × features for per-element coefficients), `Arrays`, a `Table`, a data file, or "train",
+    "valid" or "test" for that part of a problem file's data. `y` has the true values of the unknown parameter,
+    instances × elements, unless `X` has them. For several unknown parameters it is a dictionary.
+
+    Args:
+        problem: A built-in kind such as "knapsack", a problem file, a `LinearProblem` or a `TracedProblem`.
+        unknown: The parameter or parameters to predict. By default those of the problem file, or else the first.
+        features: The columns to predict from, and products such as "price*weight". By default all of an array's. For
+            several unknown parameters it may be a dictionary.
+        correction: A correction's name, or a function `correction(decision, truth)` that returns a feasible decision.
+        penalty: Such as `{"proportional": 0.1}`, or a function `penalty(changed, truth)` that returns the charge.
+        method: One of `METHODS`. By default that of the problem file, or else `DEFAULT_METHOD`.
+        threads: How many threads to use. It never changes a result. By default, one for each core.
+        **settings: Any other key of a problem file, of its `[train]` table or of its `[predict]` tables: `capacity`,
+            `graph`, `seed`, `passes`, `per_element` and so on. They override the file's. `None` leaves a key as it is.
+
+    Attributes:
+        settings_: The training settings, with those that the method chose.
+        history_: A dictionary for each step or epoch of training.
+        stop_reason_: Why training ended.
+    """
+
+    settings_: dict[str, Any]
+    history_: list[dict[str, Any]]
+    stop_reason_: str
+
+    def __init__(
+        self,
+        problem: Problem,
+        *,
+        unknown: str | Sequence[str] | None = None,
+        features: Sequence[str] | Mapping[str, Sequence[str]] | None = None,
+        correction: str | Callable[..., Any] | None = None,
+        penalty: str | Mapping[str, float | str] | Callable[..., Any] | None = None,
+        method: str | None = None,
+        threads: int | None = None,
+        **settings: Any,
+    ) -> None:
+        self.problem = problem
+        self.unknown = unknown
+        self.features = features
+        self.correction = correction
+        self.penalty = penalty
+        self.method = method
+        self.threads = threads
+        self._settings = settings
+        self._model: Model | None = None
+
+    def fit(
+        self, X: Any = "train", y: Any = None, *, valid: Any = None, init: "Estimator | FilePath | None" = None
+    ) -> "Estimator":
+        """Trains on `X`.
+
+        Args:
+            valid: Instances on which the method chooses its settings: like `X`, or a tuple `(X, y)`.
+            init: The model to start from: a fitted estimator, or a model file.
+        """
+        call = Call(self._configured(), as_data(X), y, {})
+        if call.part != "train":
+            raise ValueError(f"training takes a problem file's train data, and not its {call.part} data")
+        if valid is not None:
+            valid_X, valid_y = valid if isinstance(valid, tuple) else (valid, None)
+            data = as_data(valid_X)
+            if data in PARTS:
+                raise ValueError("valid: expected instances or a data file; a problem file's own is used with its data")
+            call.settings.keys["data.valid"] = files("valid", data)
+            call.add("valid", data, call.by_unknown(valid_y, "y"))
+        start = init._fitted() if isinstance(init, Estimator) else None if init is None else Model.read(init)
+        self._model, (self.settings_, self.history_, self.stop_reason_) = call.settings.request().train(start)
+        return self
+
+    def predict(self, X: Any = "test") -> Any:
+        """The predicted parameter, or a dictionary of them: instances × elements, or one for each row of a table."""
+        call = self._call(X)
+        predicted = call.settings.request().predict(self._fitted(), call.part)
+        return _only({name: call.shaped(rows, name) for name, rows in predicted.items()})
+
+    def decide(self, X: Any = "test") -> Floats:
+        """The optimal decisions for the predictions: instances × elements, or an amount for each row of a table."""
+        call = self._call(X)
+        return call.shaped(call.settings.request().decide(self._fitted(), call.part))
+
+    def decision_table(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
+        """The columns that the command `decide` writes, ready for `pandas.DataFrame`.
+
+        A row has an element's predictions and decision. Where the true values are known, it also has the corrected
+        decision, and its instance's penalty and regret.
+        """
+        call = self._call(X, y)
+        return call.settings.request().decision_table(self._fitted(), call.part)
+
+    def evaluate(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
+        """What the command `evaluate` reports: `mean_regret`, `normalized_regret`, `corrected_share` and more."""
+        call = self._call(X, y)
+        return call.settings.request().evaluate(self._fitted(), call.part)
+
+    def score(self, X: Any = "test", y: Any = None) -> float:
+        """Minus the mean post-hoc regret, since scikit-learn takes higher for better."""
+        return -float(self.evaluate(X, y)["mean_regret"])
+
+    def landscape(self, coefficient: str, X: Any = "train", y: Any = None, *, at: ArrayLike = ()) -> Landscape:
+        """The exact mean regret as one coefficient moves and the others stay.
+
+        Args:
+            coefficient: Such as "weight.x0", "weight.intercept" or, per element, "cost.3.x0".
+            at: Values of the coefficient at which to give the mean regret too.
+        """
+        values, back = np.unique(np.asarray(at, np.float64), return_inverse=True)
+        if not np.isfinite(values).all():
+            raise ValueError("at: expected finite values")
+        call = self._call(X, y)
+        found = call.settings.request().landscape(self._fitted(), call.part, coefficient, values.tolist())
+        pieces, shapes, current, best, regrets = found
+        ends, inside = np.array(pieces).swapaxes(0, 1)
+        return Landscape(ends, inside, np.array(shapes), current, best, np.array(regrets)[back].reshape(np.shape(at)))
+
+    def check_exactness(self, X: Any = "train", y: Any = None) -> None:
+        """Raises `RuntimeError` if the piecewise loss differs from plain evaluation at random points.
+
+        It is meant for the tests of your own solver, correction or penalty.
+        """
+        call = self._call(X, y)
+        call.settings.request().check_exactness(self._fitted(), call.part)
+
+    @property
+    def coef_(self) -> Any:
+        """A coefficient for each feature or, per element, a weight matrix of elements × features."""
+        return self._coefficients(lambda _, elements, matrix: matrix[:, :-1] if elements else matrix[0, :-1])
+
+    @property
+    def intercept_(self) -> Any:
+        """The intercept or, per element, the bias of each element."""
+        return self._coefficients(lambda _, elements, matrix: matrix[:, -1] if elements else float(matrix[0, -1]))
+
+    @property
+    def features_(self) -> Any:
+        """The names of the features in `coef_`."""
+        return self._coefficients(lambda features, _, __: features)
+
+    @property
+    def elements_(self) -> Any:
+        """The names of the elements in `coef_`, or `None` if they share their coefficients."""
+        return self._coefficients(lambda _, elements, __: elements)
+
+    def set_weights(self, weight: ArrayLike, bias: ArrayLike = 0.0) -> "Estimator":
+        """Takes the linear model with this `coef_` and `intercept_`, in place of training.
+
+        Its features are those of the settings, or else `x0`, `x1` and so on.
+        """
+        weights = np.asarray(weight, np.float64)
+        if weights.ndim not in (1, 2) or np.shape(bias) not in ((), weights.shape[:-1]):
+            raise ValueError(f"a weight of shape {weights.shape} does not go with a bias of shape {np.shape(bias)}")
+        rows = np.atleast_2d(weights)
+        matrix = np.column_stack([rows, np.broadcast_to(np.asarray(bias, np.float64), len(rows))])
+        # Any instance of this shape tells what is predicted, and from what.
+        call = Call(self._configured(), as_data(np.zeros((1, *rows.shape))), np.zeros((1, len(rows))), {})
+        return self._adopt(call.settings.request().linear_model(matrix, weights.ndim == 2))
+
+    def save(self, path: FilePath) -> None:
+        """Writes the model file that the command line reads."""
+        self._fitted().write(path)
+
+    def load(self, path: FilePath) -> "Estimator":
+        """Takes the model in a model file, in place of training."""
+        return self._adopt(Model.read(path))
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments."""
+        return {name: getattr(self, name) for name in _NAMED} | self._settings
+
+    def set_params(self, **params: Any) -> "Estimator":
+        """Changes or adds arguments of the constructor. They are checked when they are next used."""
+        vars(self).update({name: params.pop(name) for name in _NAMED if name in params})
+        self._settings = self._settings | params
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    def __sklearn_tags__(self) -> Any:
+        # Only scikit-learn calls this, so the package need not depend on it.
+        from sklearn.utils import InputTags, Tags, TargetTags
+
+        return Tags(None, TargetTags(required=False, multi_output=True), input_tags=InputTags(three_d_array=True))
+
+    def __repr__(self) -> str:
+        given = [f"{name}={value!r}" for name, value in self.get_params().items() if value is not None]
+        return f"Estimator({', '.join(given)})"
+
+    def _configured(self) -> Settings:
+        settings = self.get_params()
+        return Settings(settings.pop("problem"), settings)
+
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise NotFittedError("the estimator has no model yet; call fit, load or set_weights")
+        return self._model
+
+    def _adopt(self, model: Model) -> "Estimator":
+        self._model = model
+        for name in ("settings_", "history_", "stop_reason_"):
+            vars(self).pop(name, None)
+        return self
+
+    def _call(self, X: Any, y: Any = None) -> Call:
+        model = self._fitted().parameters()
+        return Call(self._configured(), as_data(X), y, model)
+
+    def _coefficients(self, pick: Callable[[list[str], list[str] | None, Floats], Any]) -> Any:
+        model = self._fitted()
+        try:
+            return _only({name: pick(*model.coefficients(name)) for name in model.parameters()})
+        except ValueError as error:
+            # Tools such as scikit-learn ask with `hasattr` whether a model is linear.
+            raise AttributeError(error) from None
+
+
+def _only(by_parameter: dict[str, Any]) -> Any:
+    """The one value, or the whole dictionary if several parameters are predicted."""
+    return next(iter(by_parameter.values())) if len(by_parameter) == 1 else by_parameter

@@ -1,0 +1,60 @@
+"""The post-hoc regret of predictions that anything else has made."""
+
+import copy
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ._arrays import Arrays
+from ._call import Call, Data, as_data, files
+from ._settings import Problem, Settings
+from ._table import Table
+
+
+def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", **settings: Any) -> dict[str, Any]:
+    """Decides on `predictions`, corrects the decisions against `truth`, and scores them as `Estimator.evaluate` does.
+
+    Args:
+        problem: As for `Estimator`.
+        predictions: An array of instances × elements or, if `truth` is a `Table`, with a value for each of its rows.
+            For several unknown parameters, a dictionary of those. A `Table` or a file of predictions serves too.
+        truth: The true values in the same form, or `Arrays` or a `Table` with all parameters, a data file, or a part
+            of the problem file's data.
+        **settings: As for `Estimator`.
+    """
+    data, y = (as_data(truth), None) if _is_data(truth) else (_instances_of(truth), truth)
+    configured = Settings(problem, {"features": [], **settings})
+    if isinstance(predictions, Mapping) and not _is_data(predictions):
+        configured.unknown = configured.unknown or list(predictions)
+    call = Call(configured, data, y, {})
+
+    if _is_data(predictions):
+        predicted = as_data(predictions)
+        call.add("predictions", predicted, {})
+    elif isinstance(data, Arrays):
+        predicted = copy.copy(data)
+        predicted.columns = {}
+        call.add("predictions", predicted, call.by_unknown(predictions, "predictions"))
+    elif isinstance(data, Table):
+        predicted = copy.copy(data)
+        predicted.tables = {table: dict(columns) for table, columns in data.tables.items()}
+        for name, values in call.by_unknown(predictions, "predictions").items():
+            predicted.tables["" if "" in data.tables else call.table_of(name)][f"predicted_{name}"] = values
+        call.add("predictions", predicted, {})
+    else:
+        raise TypeError("predictions for a file's instances must name them: give a Table or a file")
+    return configured.request().evaluate_predictions(files("predictions", predicted), call.part)
+
+
+def _is_data(source: Any) -> bool:
+    """Whether it is more than the bare values of the unknown parameters."""
+    values = source.values() if isinstance(source, Mapping) else [source]
+    return all(isinstance(value, Arrays | Table | str | os.PathLike) for value in values)
+
+
+def _instances_of(truth: Any) -> Data:
+    """As many instances as `truth` has, with a feature that nothing reads."""
+    first = next(iter(truth.values())) if isinstance(truth, Mapping) else truth
+    return Arrays(np.zeros((len(first), 1)))

@@ -1,0 +1,122 @@
+"""Keyword arguments as the keys of a problem file."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ._columns import Column, column, frame_columns, is_frame, native_frame
+from ._native import PREDICT_KEYS, TRAINING_KEYS, Frame, Request
+from ._problems import LinearProblem, TracedProblem
+
+FilePath = str | os.PathLike[str]
+Problem = FilePath | LinearProblem | TracedProblem
+
+#: The value with which a key is removed.
+REMOVE = ""
+
+
+@dataclass
+class Functions:
+    """What the user wrote in Python, under the names that the settings use."""
+
+    problems: dict[str, LinearProblem | TracedProblem] = field(default_factory=dict)
+    corrections: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    penalties: dict[str, Callable[..., Any]] = field(default_factory=dict)
+
+
+class Settings:
+    """A problem and its settings, sorted by where they go. The extension checks them."""
+
+    def __init__(self, problem: Problem, settings: Mapping[str, Any]) -> None:
+        # `lambda` is a keyword of Python, so it may be written `lambda_`.
+        given = {key.removesuffix("_"): value for key, value in settings.items() if value is not None}
+        self.threads = thread_count(given.pop("threads", None))
+        self.unknown: list[str] = listed(given.pop("unknown", []))
+        #: The keys of each `[predict.NAME]` table.
+        self.predict = {key: given.pop(key) for key in PREDICT_KEYS if key in given}
+        #: Known parameters that differ between the elements, and not between the instances.
+        self.vectors: dict[str, Column] = {}
+        self.keys: dict[str, Any] = {}
+        self.frames: dict[str, Frame] = {}
+        self.functions = Functions()
+        self.file: FilePath | None = None
+
+        if isinstance(problem, LinearProblem | TracedProblem):
+            self.keys["kind"] = type(problem).__name__
+            self.functions.problems[self.keys["kind"]] = problem
+        elif not isinstance(problem, str | os.PathLike):
+            raise TypeError(f"expected a kind of problem, a file, a LinearProblem or a TracedProblem, not {problem!r}")
+        elif isinstance(problem, str) and not Path(problem).suffix and Path(problem).name == problem:
+            self.keys["kind"] = problem
+        else:
+            self.file = problem
+        for key, value in given.items():
+            self._add(key, value)
+
+    def _add(self, key: str, value: Any) -> None:
+        if key in TRAINING_KEYS:
+            self.keys[f"train.{key}"] = value
+        elif key == "correction" and callable(value):
+            self.functions.corrections[function_name(value)] = value
+            self.keys[key] = function_name(value)
+        elif key == "penalty" and callable(value):
+            self.functions.penalties[function_name(value)] = value
+            self.keys[key] = {function_name(value): 1}
+        elif key == "graph" and isinstance(value, str | os.PathLike):
+            self.keys[key] = os.path.abspath(value)
+        elif key == "graph":
+            self.keys[key], self.frames[key] = key, native_frame(_graph_columns(value))
+        elif key == "columns" and isinstance(value, Mapping):
+            self.keys.update({f"columns.{name}": heading for name, heading in value.items()})
+        elif not isinstance(value, Mapping) and np.ndim(value) > 0:
+            self.vectors[key] = column(key, value)
+        else:
+            self.keys[key] = value
+
+    def request(self) -> Request:
+        """The settings as they stand, for the extension."""
+        keys = [(key, plain(value)) for key, value in self.keys.items()]
+        return Request(self.file, keys, self.frames, self.functions, self.threads)
+
+
+def _graph_columns(graph: Any) -> dict[str, Column]:
+    """A graph file's columns, from a data frame or a list of (from, to). Unnamed edges are numbered."""
+    if is_frame(graph) or isinstance(graph, Mapping):
+        return frame_columns(graph)
+    ends = column("graph", list(graph))
+    if len(ends.shape) != 2 or ends.shape[1] != 2:
+        raise ValueError("graph: expected a file, a data frame of edge, from and to, or a list of (from, to) pairs")
+    return {"edge": column("edge", np.arange(ends.shape[0])), "from": ends[:, 0], "to": ends[:, 1]}
+
+
+def function_name(function: Callable[..., Any]) -> str:
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def thread_count(threads: Any) -> int:
+    """The extension's number of threads, in which zero is one for each core."""
+    if threads is not None and not (isinstance(threads, int | np.integer) and 1 <= threads <= 1024):
+        raise ValueError(f"threads: expected a number from 1 to 1024, and not {threads!r}")
+    return int(threads or 0)
+
+
+def listed(names: Any) -> list[Any]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def plain(value: Any) -> Any:
+    """`value` without NumPy's and pathlib's types, which a problem file does not have."""
+    if isinstance(value, str | int | float) and not isinstance(value, np.generic):
+        return value
+    if isinstance(value, Mapping):
+        return {key: plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [plain(inner) for inner in value]
+    if isinstance(value, os.PathLike):
+        return os.path.abspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value

@@ -1,0 +1,68 @@
+//! `compare`, with the user's functions in the catalog.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use branchlearn::experiment::{self, Experiment, Options, Problems, Rerun, Results, Table};
+use branchlearn::io::Override;
+use branchlearn::{Error, Result};
+use clap::ValueEnum;
+use pyo3::prelude::*;
+use pythonize::pythonize;
+use serde_json::{Value, json};
+
+use crate::catalog::Functions;
+use crate::job::Job;
+use crate::request::{overrides, warn};
+
+/// The output folder, the shard, which finished runs to make again, and the number of threads.
+#[derive(FromPyObject)]
+pub struct Running(Option<PathBuf>, Option<String>, Option<String>, usize);
+
+/// Runs the experiment in `file` with `settings` in place of its keys, or else that of `settings` alone.
+#[pyfunction]
+pub fn compare<'py>(
+    py: Python<'py>,
+    file: Option<PathBuf>,
+    settings: Vec<(String, Bound<'py, PyAny>)>,
+    functions: Functions,
+    running: Running,
+) -> PyResult<Bound<'py, PyAny>> {
+    let (job, settings, Running(out, shard, rerun, threads)) = (Job::default(), overrides(&settings)?, running);
+    let (catalog, budget) = (functions.catalog(py, &job)?, job.budget.clone());
+    let (answer, warnings) = job.run(py, threads, !functions.is_empty(), move || {
+        let shard = shard.map(|shard| shard.parse().map_err(|error: Error| error.within("shard"))).transpose()?;
+        let rerun = rerun.map(|which| Rerun::from_str(&which, false)).transpose();
+        let rerun = rerun.map_err(|_| Error::input("rerun: expected `failed` or `all`"))?;
+        let options = Options { out, shard, rerun, budget, ..Options::default() };
+        let results = experiment::compare(&experiment(file, settings)?, &catalog, &options)?;
+        Ok((answer(&results), results.warnings))
+    })?;
+    warn(py, warnings)?;
+    Ok(pythonize(py, &answer)?)
+}
+
+fn experiment(file: Option<PathBuf>, settings: Vec<Override>) -> Result<Experiment> {
+    let Some(file) = file else {
+        return toml::Table::from_iter(settings.into_iter().map(|one| (one.key, one.value))).to_string().parse();
+    };
+    // Paths that Python gives are relative to the working folder, and not to the file.
+    let (problems, others): (Vec<_>, Vec<_>) = settings.into_iter().partition(|one| one.key == "problems");
+    let experiment = Experiment::open(&file, &others)?;
+    Ok(match problems.into_iter().next().map(|one| one.value.try_into::<Problems>()) {
+        Some(problems) => experiment.on(problems.map_err(|error| Error::setting("problems", error.message()))?),
+        None => experiment,
+    })
+}
+
+fn answer(results: &Results) -> Value {
+    let tables = if results.is_complete() { results.tables() } else { Vec::new() };
+    let written = |write: fn(&Table) -> String| -> BTreeMap<_, _> {
+        tables.iter().map(|table| (table.name, write(table))).collect()
+    };
+    let mut answer = results.to_json();
+    answer["markdown"] = json!(written(Table::markdown));
+    answer["latex"] = json!(written(Table::latex));
+    answer["resumed"] = results.resumed.into();
+    answer
+}

@@ -1,0 +1,45 @@
+//! `branchlearn._native`: what the Python package needs of the Rust crate.
+
+mod catalog;
+mod compare;
+mod errors;
+mod frame;
+mod job;
+mod model;
+mod number;
+mod problem;
+mod repair;
+mod request;
+
+use std::ffi::OsString;
+
+use branchlearn::Method;
+use branchlearn::io::Settings;
+use branchlearn::problems::Catalog;
+use clap::ValueEnum;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+/// Runs the command line, and returns its exit status.
+#[pyfunction]
+fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| branchlearn::cli::run(arguments, &Catalog::default()))
+}
+
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let py = module.py();
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("METHODS", PyTuple::new(py, Method::value_variants().iter().map(ToString::to_string))?)?;
+    module.add("DEFAULT_METHOD", Method::default().to_string())?;
+    module.add("TRAINING_KEYS", Settings::training_keys())?;
+    module.add("PREDICT_KEYS", Settings::predict_keys())?;
+    module.add("TraceError", py.get_type::<errors::TraceError>())?;
+    module.add_class::<frame::Frame>()?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<number::PyNumber>()?;
+    module.add_class::<repair::Scaled>()?;
+    module.add_class::<request::Request>()?;
+    module.add_function(wrap_pyfunction!(compare::compare, module)?)?;
+    module.add_function(wrap_pyfunction!(run_command, module)?)
+}

@@ -1,0 +1,177 @@
+//! Corrections and penalties that are Python functions.
+
+use branchlearn::problems::knapsack::Knapsack;
+use branchlearn::problems::max_flow::{Flow, MaxFlow};
+use branchlearn::problems::vertex_cover::VertexCover;
+use branchlearn::{Correction, Error, Number, Parameter, Parameters, Penalty, Problem, Repair, Result};
+use numpy::PyArray1;
+use pyo3::prelude::*;
+
+use crate::job::Job;
+use crate::number::{Value, tracing};
+use crate::problem::{Function, TracedProblem, floats, returned_amounts};
+
+/// What a correction returns in order to divide every amount by `divisor`, which is 1 or more.
+///
+/// This is the one division by a prediction that can be traced. The objective must be linear in the amounts.
+#[pyclass(frozen, module = "branchlearn")]
+pub struct Scaled {
+    #[pyo3(get)]
+    divisor: Py<PyAny>,
+}
+
+#[pymethods]
+impl Scaled {
+    #[new]
+    fn new(divisor: Py<PyAny>) -> Self {
+        Self { divisor }
+    }
+}
+
+/// A problem whose decisions Python can see, and give back, as an amount for each element.
+pub trait Correctable: Problem {
+    fn values<N: Number>(&self, decision: &Self::Decision<N>, elements: usize) -> Vec<Value> {
+        self.amounts(decision, elements).into_iter().map(|amount| Value::Plain(amount.estimate())).collect()
+    }
+
+    fn decision<N: Number>(&self, amounts: Vec<Value>) -> Result<Self::Decision<N>>;
+}
+
+/// The elements that have the amount 1.
+fn selection(amounts: &[Value]) -> Result<Vec<usize>> {
+    let chosen = |(element, amount): (usize, &Value)| match amount.line().offset {
+        0.0 => None,
+        1.0 => Some(Ok(element)),
+        other => Some(Err(Error::solver(format!("the correction returned the amount {other}, and not 0 or 1")))),
+    };
+    amounts.iter().enumerate().filter_map(chosen).collect()
+}
+
+impl Correctable for Knapsack {
+    fn decision<N: Number>(&self, amounts: Vec<Value>) -> Result<Vec<usize>> {
+        selection(&amounts)
+    }
+}
+
+impl Correctable for VertexCover {
+    fn decision<N: Number>(&self, amounts: Vec<Value>) -> Result<Vec<usize>> {
+        selection(&amounts)
+    }
+}
+
+impl Correctable for MaxFlow {
+    fn values<N: Number>(&self, flow: &Flow<N>, _: usize) -> Vec<Value> {
+        flow.on_edges().map(Value::of).collect()
+    }
+
+    fn decision<N: Number>(&self, amounts: Vec<Value>) -> Result<Flow<N>> {
+        self.flow_of(&amounts.into_iter().map(Value::number).collect::<Vec<N>>())
+    }
+}
+
+impl Correctable for TracedProblem {
+    fn values<N: Number>(&self, decision: &Vec<Value>, _: usize) -> Vec<Value> {
+        decision.clone()
+    }
+
+    fn decision<N: Number>(&self, amounts: Vec<Value>) -> Result<Vec<Value>> {
+        Ok(amounts)
+    }
+}
+
+/// `function(decision, truth)`, which returns the corrected amounts or [`Scaled`].
+pub struct PyCorrection {
+    pub job: Job,
+    pub function: Function,
+}
+
+impl<P: Correctable> Correction<P> for PyCorrection {
+    fn correct<N: Number>(
+        &self,
+        problem: &P,
+        decision: &P::Decision<N>,
+        truth: &Parameters,
+        _: &dyn Penalty,
+    ) -> Result<Repair<P::Decision<N>, N>> {
+        let schema = problem.schema();
+        let before = problem.values(decision, schema.elements(truth));
+        let repair = self.job.call(|py| {
+            let truth = floats(py, &schema.parameters, truth)?;
+            tracing(|| {
+                let returned = self.function.0.bind(py).call1((Value::array(py, &before)?, truth))?;
+                Ok(match returned.cast::<Scaled>() {
+                    Ok(scaled) => {
+                        Repair::Scaled { divisor: Value::returned(scaled.get().divisor.bind(py), "a divisor")? }
+                    }
+                    Err(_) => {
+                        let decision = returned_amounts(&returned, "the correction", before.len())?;
+                        Repair::Replaced { decision, changed: Vec::new() }
+                    }
+                })
+            })
+        })?;
+        match repair {
+            Repair::Replaced { decision: after, .. } => {
+                let differs = |&element: &usize| after[element].number::<N>() != before[element].number::<N>();
+                let changed = (0..after.len()).filter(differs).collect();
+                let decision = problem.decision(after)?;
+                // Plain evaluation checks this anyway, but sees only a few values of γ.
+                if N::TRACED && !problem.feasible(&decision, truth) {
+                    return Err(Error::solver("the correction left a decision infeasible"));
+                }
+                Ok(Repair::Replaced { decision, changed })
+            }
+            Repair::Scaled { .. } if schema.binary => Err(Error::solver("a decision of 0s and 1s cannot be scaled")),
+            Repair::Scaled { divisor } => {
+                let divisor = divisor.number::<N>();
+                check_scaled(problem, decision, &before, divisor, truth)?;
+                Ok(Repair::Scaled { divisor })
+            }
+        }
+    }
+}
+
+/// The crate takes a scaled decision on trust. It can be checked wherever the divisor is a constant.
+fn check_scaled<P: Correctable, N: Number>(
+    problem: &P,
+    decision: &P::Decision<N>,
+    amounts: &[Value],
+    divisor: N,
+    truth: &Parameters,
+) -> Result<()> {
+    if divisor < N::from(1.0) {
+        return Err(Error::solver("the correction returned a divisor below 1"));
+    }
+    let Some(divisor) = divisor.constant() else { return Ok(()) };
+    // A little more, so that rounding does not put a tight constraint over its limit.
+    let divisor = divisor * (1.0 + 1e-9);
+    let scaled = problem.decision::<N>(amounts.iter().map(|amount| Value::Line(amount.line() / divisor)).collect())?;
+    if !problem.feasible(&scaled, truth) {
+        return Err(Error::solver("the correction left a decision infeasible"));
+    }
+    let (expected, worth) = (problem.objective(decision, truth) / divisor, problem.objective(&scaled, truth));
+    match (worth - expected).abs() <= expected.abs() * 1e-9 {
+        true => Ok(()),
+        false => Err(Error::solver("a decision can be scaled only if the objective is linear in its amounts")),
+    }
+}
+
+/// `rate` times `function(changed, truth)`.
+pub struct PyPenalty {
+    pub job: Job,
+    pub function: Function,
+    pub parameters: Vec<Parameter>,
+    pub rate: f64,
+}
+
+impl Penalty for PyPenalty {
+    fn charge(&self, changed: &[usize], truth: &Parameters) -> f64 {
+        let charge = self.job.call(|py| {
+            let changed = PyArray1::from_iter(py, changed.iter().map(|&element| element as isize));
+            let charge = self.function.0.bind(py).call1((changed, floats(py, &self.parameters, truth)?))?;
+            Value::returned(&charge, "a penalty")
+        });
+        // The crate refuses NaN, which ends the job after an exception.
+        charge.map_or(f64::NAN, |charge| self.rate * charge.line().offset)
+    }
+}
