@@ -7,6 +7,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::job::Job;
+use crate::order::Order;
 use crate::problem::{Function, TracedProblem, linear, schema};
 use crate::repair::{Correctable, PyCorrection, PyPenalty};
 
@@ -56,8 +57,8 @@ impl Functions {
         for (name, function) in &self.penalties {
             let (job, function) = (job.clone(), function.clone());
             kind = kind.penalty(name, move |amount, schema| {
-                let (rate, parameters) = (amount.number()?, schema.parameters.clone());
-                Ok(PyPenalty { job: job.clone(), function: function.clone(), parameters, rate })
+                let (rate, order) = (amount.number()?, Order::of(schema)?);
+                Ok(PyPenalty { job: job.clone(), function: function.clone(), schema: schema.clone(), order, rate })
             });
         }
         kind

@@ -7,6 +7,7 @@ mod frame;
 mod job;
 mod model;
 mod number;
+mod order;
 mod problem;
 mod repair;
 mod request;

@@ -13,7 +13,8 @@ use numpy::{PyArray1, PyUntypedArray};
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::{PyTypeError, PyValueError, PyZeroDivisionError};
 use pyo3::prelude::*;
-use pyo3::types::PyFloat;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{IntoPyDict, PyFloat};
 
 use crate::errors::TraceError;
 
@@ -28,7 +29,12 @@ thread_local! {
 
 /// Runs one callback on numbers of its own. It fails on a refused operation even if the callback caught the
 /// exception, since it would then have gone another way than in plain evaluation.
-pub fn tracing<T>(callback: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+pub fn tracing<T>(py: Python<'_>, callback: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    // A comparison at an infinite γ raises the processor's flags, which NumPy would report as the user's overflow.
+    // The setting belongs to this thread, which is the job's own.
+    static SETERR: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let quiet = [("over", "ignore"), ("invalid", "ignore")].into_py_dict(py)?;
+    SETERR.import(py, "numpy", "seterr")?.call((), Some(&quiet))?;
     CALL.set(CALLS.fetch_add(1, Ordering::Relaxed));
     REFUSED.set(None);
     let result = callback();
@@ -287,6 +293,14 @@ impl PyNumber {
 
     fn __rpow__<'py>(&self, other: &Object<'py>, modulus: &Object<'py>) -> PyResult<Object<'py>> {
         other.pow(self.float(other.py(), POWER)?, modulus)
+    }
+
+    fn __copy__(&self) -> Self {
+        *self
+    }
+
+    fn __deepcopy__(&self, _memo: &Object<'_>) -> Self {
+        *self
     }
 
     fn __repr__(&self) -> String {

@@ -146,7 +146,7 @@ impl TracedProblem {
     ) -> Result<T> {
         self.job.call(|py| {
             let truth = floats(py, &self.schema.parameters, truth)?;
-            tracing(|| read(&function.0.bind(py).call1((Value::array(py, decision)?, truth))?))
+            tracing(py, || read(&function.0.bind(py).call1((Value::array(py, decision)?, truth))?))
         })
     }
 }
@@ -164,7 +164,7 @@ impl Problem for TracedProblem {
             _ => Value::of(value),
         };
         self.job.call(|py| {
-            tracing(|| {
+            tracing(py, || {
                 let named = by_name(py, &self.schema.parameters, parameters, convert)?;
                 returned_amounts(&self.solve.0.bind(py).call1((named,))?, "the solver", parameters[0].len())
             })

@@ -3,12 +3,13 @@
 use branchlearn::problems::knapsack::Knapsack;
 use branchlearn::problems::max_flow::{Flow, MaxFlow};
 use branchlearn::problems::vertex_cover::VertexCover;
-use branchlearn::{Correction, Error, Number, Parameter, Parameters, Penalty, Problem, Repair, Result};
+use branchlearn::{Correction, Error, Number, Parameters, Penalty, Problem, Repair, Result, Schema};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::job::Job;
 use crate::number::{Value, tracing};
+use crate::order::Order;
 use crate::problem::{Function, TracedProblem, floats, returned_amounts};
 
 /// What a correction returns in order to divide every amount by `divisor`, which is 1 or more.
@@ -94,17 +95,18 @@ impl<P: Correctable> Correction<P> for PyCorrection {
         _: &dyn Penalty,
     ) -> Result<Repair<P::Decision<N>, N>> {
         let schema = problem.schema();
-        let before = problem.values(decision, schema.elements(truth));
+        let (order, before) = (Order::of(&schema)?, problem.values(decision, schema.elements(truth)));
         let repair = self.job.call(|py| {
-            let truth = floats(py, &schema.parameters, truth)?;
-            tracing(|| {
-                let returned = self.function.0.bind(py).call1((Value::array(py, &before)?, truth))?;
+            let truth = floats(py, &schema.parameters, &order.truth(&schema, truth))?;
+            tracing(py, || {
+                let returned =
+                    self.function.0.bind(py).call1((Value::array(py, &order.arranged(0, &before))?, truth))?;
                 Ok(match returned.cast::<Scaled>() {
                     Ok(scaled) => {
                         Repair::Scaled { divisor: Value::returned(scaled.get().divisor.bind(py), "a divisor")? }
                     }
                     Err(_) => {
-                        let decision = returned_amounts(&returned, "the correction", before.len())?;
+                        let decision = order.restored(&returned_amounts(&returned, "the correction", before.len())?);
                         Repair::Replaced { decision, changed: Vec::new() }
                     }
                 })
@@ -160,15 +162,18 @@ fn check_scaled<P: Correctable, N: Number>(
 pub struct PyPenalty {
     pub job: Job,
     pub function: Function,
-    pub parameters: Vec<Parameter>,
+    pub schema: Schema,
+    pub order: Order,
     pub rate: f64,
 }
 
 impl Penalty for PyPenalty {
     fn charge(&self, changed: &[usize], truth: &Parameters) -> f64 {
         let charge = self.job.call(|py| {
-            let changed = PyArray1::from_iter(py, changed.iter().map(|&element| element as isize));
-            let charge = self.function.0.bind(py).call1((changed, floats(py, &self.parameters, truth)?))?;
+            let changed =
+                PyArray1::from_iter(py, changed.iter().map(|&element| self.order.position(0, element) as isize));
+            let truth = floats(py, &self.schema.parameters, &self.order.truth(&self.schema, truth))?;
+            let charge = self.function.0.bind(py).call1((changed, truth))?;
             Value::returned(&charge, "a penalty")
         });
         // The crate refuses NaN, which ends the job after an exception.

@@ -1,6 +1,7 @@
 """Solvers, corrections and penalties in Python, against the built-in ones that they restate."""
 
 import contextlib
+import copy
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -124,16 +125,22 @@ def test_a_function_with_a_built_in_name_is_the_one_that_runs(sack):
     assert losses(fit(sack, correction=best)) == losses(fit(sack, correction="drop-all"))
 
 
-def test_a_correction_for_vertex_cover():
-    def take_all(cover, truth):
-        assert set(truth) == {"cost", "traffic"}
-        return np.ones(len(cover))
+def test_a_correction_for_vertex_cover_sees_nodes_by_their_numbers():
+    def add_the_last(cover, truth):
+        assert (cover.tolist(), truth["cost"].tolist()) == ([1, 0, 0], [3, 9, 2])
+        return [1, 0, 1]
 
-    cost, traffic = np.array([[3.0, 9.0, 2.0]]), np.array([[1.0, 2.0]])
+    cost, traffic = np.array([[3.0, 9.0, 2.0]]), np.array([[2.0, 1.0]])
     truth = bl.Arrays({"nodes": cost[..., None], "edges": traffic[..., None]}, cost=cost, traffic=traffic)
-    settings = {"graph": [(0, 1), (1, 2)], "correction": take_all, "penalty": {"fixed": 10}}
-    scored = bl.score_predictions("vertex-cover", {"cost": cost, "traffic": traffic[:, ::-1]}, truth, **settings)
-    assert scored["mean_regret"] == 14 - 2 + 2 * 10
+    scored = bl.score_predictions(
+        "vertex-cover",
+        {"cost": cost, "traffic": traffic[:, ::-1]},
+        truth,
+        graph=[(1, 2), (0, 1)],
+        correction=add_the_last,
+        penalty=lambda changed, truth: 100 * changed.sum() + 10 * truth["cost"][changed].sum(),
+    )
+    assert scored["mean_regret"] == (5 - 2) + 200 + 20
 
 
 def scale(flow, truth):
@@ -200,7 +207,7 @@ def test_what_cannot_be_traced_is_an_error(sack, operation, message):
 
 def test_numbers_compute_as_floats_do(sack):
     def solve(p):
-        w = p["weight"]
+        w = copy.deepcopy(p)["weight"]
         parts = [abs(3 - w[0]), 9 + -w[1] / 2, min(math.inf + w[2], np.float64(0.5) * w[2]), (w[3] * np.ones(2)).sum()]
         return [*sorted(parts), max(+w[4], -math.inf) if w[0] else 0]
 
