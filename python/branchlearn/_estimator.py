@@ -59,11 +59,13 @@ class Estimator:
         settings_: The training settings, with those that the method chose.
         history_: A dictionary for each step or epoch of training.
         stop_reason_: Why training ended.
+        seconds_: How long training took, once the data was read.
     """
 
     settings_: dict[str, Any]
     history_: list[dict[str, Any]]
     stop_reason_: str
+    seconds_: float
 
     def __init__(
         self,
@@ -107,7 +109,8 @@ class Estimator:
             call.settings.keys["data.valid"] = files("valid", data)
             call.add("valid", data, call.by_unknown(valid_y, "y"))
         start = init._fitted() if isinstance(init, Estimator) else None if init is None else Model.read(init)
-        self._model, (self.settings_, self.history_, self.stop_reason_) = call.settings.request().train(start)
+        self._model, account = call.settings.request().train(start)
+        self.settings_, self.history_, self.stop_reason_, self.seconds_ = account
         return self
 
     def predict(self, X: Any = "test") -> Any:
@@ -239,7 +242,7 @@ class Estimator:
 
     def _adopt(self, model: Model) -> "Estimator":
         self._model = model
-        for name in ("settings_", "history_", "stop_reason_"):
+        for name in ("settings_", "history_", "stop_reason_", "seconds_"):
             vars(self).pop(name, None)
         return self
 

@@ -117,7 +117,7 @@ impl Request {
             let trained = project.train(&project.load()?, init.as_deref(), Monitor { budget, hook: None })?;
             Ok((project.model_file(&trained, Regrets::default()), trained))
         })?;
-        let account = (&trained.settings, &trained.history, trained.stop_reason);
+        let account = (&trained.settings, &trained.history, trained.stop_reason, trained.seconds);
         Ok((file.into(), pythonize(py, &account)?))
     }
 
