@@ -121,9 +121,11 @@ fn problems(arguments: &[String]) -> Result<Problems> {
 
 fn terminal_tables(results: &Results) -> String {
     let text = |shown: Table| {
-        let lines = shown.lines(str::to_owned, |text| format!("{text} *"));
-        let key = if shown.name == "matrix" { " (* best in its row, † not clearly worse)" } else { "" };
-        format!("{}{key}\n{}", shown.title, table(lines, shown.labels))
+        let (key, plain) = match shown.name {
+            "matrix" => (" (* best in its row, † not clearly worse)", "{}  "),
+            _ => ("", "{}"),
+        };
+        format!("{}{key}\n{}", shown.title, table(shown.lines(str::to_owned, ["{} *", "{} †", plain]), shown.labels))
     };
     let shown = results.tables().into_iter().filter(|table| matches!(table.name, "summary" | "matrix" | "missing"));
     shown.sorted_by_key(|table| table.name != "summary").map(text).join("\n\n")

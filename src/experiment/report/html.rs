@@ -4,7 +4,8 @@ use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::figures::Figure;
-use super::table::{Rank, Table};
+use super::table::{Cell, Rank, Table};
+use super::tables::named;
 use crate::experiment::results::Results;
 
 /// With more settings than this, the plots of all but the first start folded.
@@ -119,22 +120,28 @@ fn section(table: &Table, folded: bool) -> Markup {
 
 fn grid(table: &Table) -> Markup {
     let grouped = (0..table.rows.len()).any(|row| table.repeats(row) > 0);
+    // On a phone all labels but the last leave their columns for a line above their rows.
+    let outer = table.labels.saturating_sub(1);
+    let line =
+        |row: &[Cell]| table.header.iter().zip(&row[..outer]).map(|(key, cell)| named(key, &cell.text)).join(", ");
     html! {
         div.scroll tabindex="0" role="region" aria-label=(table.title) {
             table {
                 thead { tr {
                     @for (column, heading) in table.header.iter().enumerate() {
-                        th.label[column < table.labels] scope="col" { (heading) }
+                        th.label[column < table.labels].outer[column < outer] scope="col" { (heading) }
                     }
                 } }
                 tbody {
                     @for (at, row) in table.rows.iter().enumerate() {
                         @let repeats = table.repeats(at);
+                        @if repeats < outer { tr.line { td colspan=(row.len() - outer) { (line(row)) } } }
                         tr.first[grouped && repeats == 0] {
                             @for (column, cell) in row.iter().enumerate() {
                                 @let (best, close) = (cell.rank == Some(Rank::Best), cell.rank == Some(Rank::Close));
-                                td.label[column < table.labels].repeat[column < repeats].best[best].close[close] {
-                                    (cell.text) @if close { " †" }
+                                td.label[column < table.labels].outer[column < outer].repeat[column < repeats]
+                                    .best[best].close[close] {
+                                    (cell.text) @if close { sup { "†" } }
                                 }
                             }
                         }

@@ -55,16 +55,16 @@ impl Table {
         above.iter().zip(&self.rows[row]).take(self.labels.saturating_sub(1)).take_while(|(a, b)| a == b).count()
     }
 
-    /// The header and the rows, as `escape` and `bold` write them. A repeated label is left blank.
-    pub(crate) fn lines(&self, escape: fn(&str) -> String, bold: fn(&str) -> String) -> Vec<Vec<String>> {
-        let cell = |cell: &Cell| match cell.rank {
-            Some(Rank::Best) => bold(&escape(&cell.text)),
-            Some(Rank::Close) => escape(&format!("{} †", cell.text)),
-            None => escape(&cell.text),
+    /// The header and the rows, as `escape` writes them. A repeated label is left blank. A number goes in the place
+    /// of `{}` in one of `marks`: those for the best, a close one, and the rest.
+    pub(crate) fn lines(&self, escape: fn(&str) -> String, marks: [&str; 3]) -> Vec<Vec<String>> {
+        let cell = |(column, cell): (usize, &Cell)| match column < self.labels {
+            true => escape(&cell.text),
+            false => marks[cell.rank.map_or(2, |rank| rank as usize)].replace("{}", &escape(&cell.text)),
         };
         let row = |(at, row): (usize, &Vec<Cell>)| {
             let repeats = self.repeats(at);
-            std::iter::repeat_n(String::new(), repeats).chain(row[repeats..].iter().map(cell)).collect()
+            std::iter::repeat_n(String::new(), repeats).chain(row.iter().enumerate().skip(repeats).map(cell)).collect()
         };
         let header = self.header.iter().map(|heading| escape(heading)).collect();
         [header].into_iter().chain(self.rows.iter().enumerate().map(row)).collect()
@@ -76,7 +76,7 @@ impl Table {
 
     /// The table in GitHub's Markdown, under a heading.
     pub fn markdown(&self) -> String {
-        let mut lines = self.lines(markdown, |text| format!("**{text}**"));
+        let mut lines = self.lines(markdown, ["**{}**", "{} †", "{}"]);
         lines.insert(1, self.alignments(":--", "--:").map(String::from).collect());
         let body = lines.iter().map(|line| format!("| {} |", line.join(" | "))).join("\n");
         format!("## {}\n\n{}\n\n{body}\n", markdown(&self.title), markdown(&self.note))
@@ -84,7 +84,7 @@ impl Table {
 
     /// The table in LaTeX. It needs the package booktabs and, if it is long, longtable.
     pub fn latex(&self) -> String {
-        let lines = self.lines(latex, |text| format!("\\textbf{{{text}}}"));
+        let lines = self.lines(latex, [r"\textbf{{}}", r"{}\rlap{$^\dagger$}", "{}"]);
         let mut lines = lines.iter().map(|line| format!("{} \\\\\n", line.join(" & ")));
         let head = format!("\\toprule\n{}\\midrule\n", lines.next().unwrap_or_default());
         let (body, columns) = (lines.collect::<String>(), self.alignments("l", "r").join(""));

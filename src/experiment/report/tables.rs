@@ -37,11 +37,7 @@ impl Results {
 
     /// How a setting reads in one line.
     pub(super) fn describe(&self, setting: usize) -> String {
-        let pair = |(key, value): (&String, &String)| match key.as_str() {
-            "group" | "correction" => value.clone(),
-            _ => format!("{key} {value}"),
-        };
-        self.keys.iter().zip(&self.settings[setting].values).map(pair).join(", ")
+        self.keys.iter().zip(&self.settings[setting].values).map(|(key, value)| named(key, value)).join(", ")
     }
 
     /// What the ± stands for.
@@ -116,24 +112,14 @@ impl Results {
                 let (sample, baseline) = (&samples[method], &samples[baseline]);
                 let Some(difference) = sample.minus(baseline) else { continue };
                 let margin = difference.interval.map(|[low, high]| (high - low) / 2.0);
-                let signed = |number: f64| {
-                    let sign = if number < 0.0 {
-                        "−"
-                    } else if number > 0.0 {
-                        "+"
-                    } else {
-                        ""
-                    };
-                    sign.to_owned() + &to_precision(number.abs(), margin)
-                };
+                let signed = |number: f64| signed(number, margin);
                 let interval = difference.interval.map(|ends| ends.map(signed).join(" to ")).unwrap_or_default();
-                let cells =
-                    [baseline.method.into(), signed(difference.mean), interval, difference.verdict().name().into()];
-                rows.push(row(labels(sample), cells));
+                let labels = sample.setting.values.iter().map(String::as_str).chain([baseline.method, sample.method]);
+                rows.push(row(labels, [difference.verdict().name().into(), signed(difference.mean), interval]));
             }
         }
         let mut note = "A method's test regret less its baseline's, on the same data. It is called better or worse \
-                        only if the interval leaves out zero; by chance alone, one in twenty does."
+                        only if the interval leaves out zero; between equal methods, one in twenty does so by chance."
             .to_owned();
         if self.settings.iter().any(|setting| setting.overlap.is_some()) {
             note += " The splits overlap, so that their standard errors are too small. These intervals are widened \
@@ -143,7 +129,7 @@ impl Results {
             note += " With one split, an interval covers the choice of test instances and of seeds, but not that of \
                      the training data.";
         }
-        let header = self.header(["baseline", "difference", "95% interval", "verdict"]);
+        let header = self.header(["baseline", "method", "verdict", "difference", "95% interval"]);
         Table {
             name: "differences",
             title: "Paired differences".into(),
@@ -222,7 +208,7 @@ impl Results {
     }
 
     fn header<'a>(&self, rest: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-        self.keys.iter().cloned().chain(["method"].into_iter().chain(rest).map(String::from)).collect()
+        self.keys.iter().cloned().chain(rest.into_iter().map(String::from)).collect()
     }
 
     /// A row for each setting and method. Rows and columns with nothing in them are left out.
@@ -238,12 +224,17 @@ impl Results {
                 .then(|| row(labels(sample), cells.into_iter().map(Option::unwrap_or_default)))
         };
         Table {
-            header: self.header(columns.iter().map(|(heading, _)| *heading)),
+            header: self.header(["method"].into_iter().chain(columns.iter().map(|(heading, _)| *heading))),
             labels: self.keys.len() + 1,
             rows: samples.iter().filter_map(line).collect(),
             ..Table::default()
         }
     }
+}
+
+/// A value with its key, unless it speaks for itself.
+pub(super) fn named(key: &str, value: &str) -> String {
+    if ["group", "method", "correction"].contains(&key) { value.into() } else { format!("{key} {value}") }
 }
 
 fn labels<'a>(sample: &Sample<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -273,6 +264,11 @@ fn to_precision(number: f64, error: Option<f64>) -> String {
         None if number.fract() == 0.0 && number.abs() < 1e9 => number.to_string(),
         None => rounded(number, 4),
     }
+}
+
+fn signed(number: f64, error: Option<f64>) -> String {
+    let size = to_precision(number.abs(), error);
+    if number == 0.0 { size } else { format!("{}{size}", if number < 0.0 { '−' } else { '+' }) }
 }
 
 /// A sample's regret, or why it has none.
