@@ -20,6 +20,9 @@ pub(crate) struct Import {
     /// The training rows: a day, eight features and the true weight, capacity, cost or time
     #[arg(long, visible_alias = "data", value_name = "FILE")]
     train: PathBuf,
+    /// knapsack with --weights: the validation rows
+    #[arg(long, value_name = "FILE", requires = "weights")]
+    valid: Option<PathBuf>,
     /// The test rows
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
@@ -29,6 +32,9 @@ pub(crate) struct Import {
     /// knapsack: the test items' values
     #[arg(long, value_name = "FILE", requires = "test")]
     test_values: Option<PathBuf>,
+    /// knapsack: the weights of one instance's items, one a line. The rows then hold the true values, which are predicted
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["train_values", "test_values", "size"])]
+    weights: Option<PathBuf>,
     /// vertex-cover: the training rows of the edges
     #[arg(long, value_name = "FILE")]
     train_traffic: Option<PathBuf>,
@@ -87,6 +93,8 @@ struct Layout<'a> {
     /// The names in each row of an instance.
     names: Vec<Vec<usize>>,
     parameter: &'a str,
+    /// Each item's weight, where that is known.
+    weights: Option<Vec<f64>>,
 }
 
 impl Layout<'_> {
@@ -110,13 +118,15 @@ impl Layout<'_> {
             [&["instance"], self.keys, &FEATURES, &[self.parameter]]
                 .concat()
                 .into_iter()
-                .chain(values.as_ref().map(|_| "value")),
+                .chain(values.as_ref().map(|_| "value"))
+                .chain(self.weights.as_ref().map(|_| "weight")),
         );
         for (at, row) in rows.iter().enumerate() {
             [at / size].iter().chain(&self.names[at % size]).for_each(|&name| csv.number(name as f64));
             row[1..]
                 .iter()
                 .chain(values.iter().flat_map(|(_, values)| &values[at]))
+                .chain(self.weights.iter().map(|weights| &weights[at % size]))
                 .for_each(|&number| csv.number(number));
             csv.end_row();
         }
@@ -135,8 +145,16 @@ pub(crate) fn import(request: &Import) -> Result<Folder> {
         keys,
         names: (0..count).map(|name| vec![name]).collect(),
         parameter,
+        weights: None,
     };
+    let weights = request.weights.as_deref().map(|path| read_rows(path, 1, 1)).transpose()?.map(|rows| rows.concat());
     let (layout, traffic) = match kind {
+        "knapsack" if weights.is_some() => {
+            folder.set("capacity", request.capacity);
+            let items = one(&["item"], weights.as_ref().map_or(0, Vec::len), "value");
+            (Layout { weights, ..items }, None)
+        }
+        _ if weights.is_some() => return Err(Error::input("--weights is for knapsack")),
         "knapsack" => {
             folder.set("capacity", request.capacity);
             folder.correct("lowest-ratio", Some(0.1));
@@ -168,6 +186,7 @@ pub(crate) fn import(request: &Import) -> Result<Folder> {
     };
     let parts = [
         ("train", Some(&request.train), &request.train_values, &request.train_traffic),
+        ("valid", request.valid.as_ref(), &None, &None),
         ("test", request.test.as_ref(), &request.test_values, &request.test_traffic),
     ];
     for (part, rows, values, edges) in parts {
@@ -176,7 +195,8 @@ pub(crate) fn import(request: &Import) -> Result<Folder> {
         if let Some(traffic) = &traffic {
             traffic.add(&mut folder, part, needed(edges, &format!("{part}-traffic"), kind)?, None)?;
         }
-        let values = (kind == "knapsack").then(|| needed(values, &format!("{part}-values"), kind)).transpose()?;
+        let values =
+            (layout.parameter == "weight").then(|| needed(values, &format!("{part}-values"), kind)).transpose()?;
         layout.add(&mut folder, part, rows, values)?;
     }
 
