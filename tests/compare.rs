@@ -227,6 +227,10 @@ fn predictions_made_on_exported_splits_stand_as_a_method() {
     assert_eq!(folder.number(COMPARE, "resumed"), 3.0);
     assert_eq!(results(&folder, "test_regret")[3], "0");
 
+    // On one split the interval is over the test instances.
+    let json = folder.json(&format!("{COMPARE} --set splits={{count=1}}"));
+    assert!(json["differences"][0]["high"].is_number(), "{json}");
+
     folder.edit("e.toml", |text| text.replace("{split}", "1").replace("k-fold", "random"));
     assert!(String::from_utf8_lossy(&folder.run(COMPARE).stderr).contains("one file of predictions for all"));
 }

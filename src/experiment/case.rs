@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::splitting::Partition;
 use crate::error::{Error, Result};
-use crate::exact::{Dataset, Evaluation};
+use crate::exact::{Dataset, Outcome};
 use crate::io::{Files, ModelFile, Override, Part, Project, Splits};
 use crate::model::LinearModel;
 use crate::problems::Catalog;
@@ -59,13 +59,13 @@ impl Loaded {
     }
 
     /// Scores outside predictions on the test data.
-    pub fn score(&self, files: &Files) -> Result<Evaluation> {
+    pub fn score(&self, files: &Files) -> Result<Vec<Outcome>> {
         match &self.case.partition {
             Some(partition) => {
-                let evaluation = self.project.pool()?.evaluate_predictions(files, &partition.test)?;
-                Ok(evaluation.expect("a split has test instances"))
+                let outcomes = self.project.pool()?.prediction_outcomes(files, &partition.test)?;
+                Ok(outcomes.expect("a split has test instances"))
             }
-            None => self.project.evaluate_predictions(files, Part::Test),
+            None => self.project.prediction_outcomes(files, Part::Test),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::case::Loaded;
 use super::measures::{Measures, Point};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
-use crate::exact::{Evaluation, Loss, Outcome};
+use crate::exact::Loss;
 use crate::history::{Monitor, Step};
 use crate::io::Files;
 use crate::method::Training;
@@ -54,7 +54,7 @@ impl Job {
             Self::Train { settings, init } => {
                 train(loaded, settings, init.as_ref().map(|path| loaded.start(path)).transpose()?, budget)
             }
-            Self::Score(files) => loaded.score(files).map(Measures::from),
+            Self::Score(files) => Ok(Measures::of(&loaded.score(files)?)),
         })
     }
 }
@@ -79,10 +79,7 @@ fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>, budget
         Ok(Point { test_regret: loaded.test.evaluate(&model)?.mean_regret, ..point })
     };
     let kept = snapshots.into_inner().expect("training is over").kept;
-    let outcomes = loaded.test.outcomes(&trained.model, Loss::PostHoc)?;
     Ok(Measures {
-        test: Evaluation::of(&outcomes),
-        regrets: outcomes.iter().map(Outcome::regret).collect(),
         train_regret: Some(loaded.train.evaluate(&trained.model)?.mean_regret),
         seconds: Some(trained.seconds),
         solver_calls: trained.effort.map(|effort| effort.solver_calls),
@@ -90,6 +87,7 @@ fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>, budget
         settings: Some(trained.settings),
         curve: kept.into_iter().map(point).collect::<Result<_>>()?,
         cache: trained.records.map(Into::into),
+        ..Measures::of(&loaded.test.outcomes(&trained.model, Loss::PostHoc)?)
     })
 }
 

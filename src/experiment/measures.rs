@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::baselines::{CacheRecords, ElementShare};
 use crate::error::{Error, ErrorKind};
-use crate::exact::Evaluation;
+use crate::exact::{Evaluation, Outcome};
 use crate::history::StopReason;
 use crate::method::Training;
 
@@ -80,11 +80,12 @@ pub struct Measures {
     pub cache: Option<CacheUse>,
 }
 
-impl From<Evaluation> for Measures {
-    fn from(test: Evaluation) -> Self {
+impl Measures {
+    /// What the `outcomes` on the test data tell.
+    pub(super) fn of(outcomes: &[Outcome]) -> Self {
         Self {
-            test,
-            regrets: Vec::new(),
+            test: Evaluation::of(outcomes),
+            regrets: outcomes.iter().map(Outcome::regret).collect(),
             train_regret: None,
             seconds: None,
             solver_calls: None,

@@ -126,7 +126,7 @@ impl Sample<'_> {
         if self.setting.splits > 1 {
             return Difference::over_splits(&split_means(differences), self.setting.overlap);
         }
-        let instances = pairs.iter().map(|(_, a, b)| a.regrets.len().min(b.regrets.len())).min()?;
+        let instances = pairs.first()?.1.regrets.len();
         let on_instance = |at: usize| mean(&pairs.iter().map(|(_, a, b)| a.regrets[at] - b.regrets[at]).collect_vec());
         let by_seed = differences.map(|(_, difference)| difference).collect_vec();
         Some(Difference::on_one_split(&(0..instances).map(on_instance).collect_vec(), &by_seed))
