@@ -13,6 +13,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::experiment::{Experiment, Options, Problems, Rerun, Results, Shard, Status, Table, compare, export_splits};
 use crate::io::Override;
 
+/// More paired differences than this are left to the report.
+const DIFFERENCES: usize = 20;
+
 #[derive(Args)]
 pub(super) struct Compare {
     /// The experiment file
@@ -127,6 +130,10 @@ fn terminal_tables(results: &Results) -> String {
         };
         format!("{}{key}\n{}", shown.title, table(shown.lines(str::to_owned, ["{} *", "{} †", plain]), shown.labels))
     };
-    let shown = results.tables().into_iter().filter(|table| matches!(table.name, "summary" | "matrix" | "missing"));
+    let is_shown = |table: &Table| match table.name {
+        "differences" => table.rows.len() <= DIFFERENCES,
+        name => matches!(name, "summary" | "matrix" | "missing"),
+    };
+    let shown = results.tables().into_iter().filter(is_shown);
     shown.sorted_by_key(|table| table.name != "summary").map(text).join("\n\n")
 }

@@ -87,7 +87,12 @@ impl Table {
         let lines = self.lines(latex, [r"\textbf{{}}", r"{}\rlap{$^\dagger$}", "{}"]);
         let mut lines = lines.iter().map(|line| format!("{} \\\\\n", line.join(" & ")));
         let head = format!("\\toprule\n{}\\midrule\n", lines.next().unwrap_or_default());
-        let (body, columns) = (lines.collect::<String>(), self.alignments("l", "r").join(""));
+        let (body, mut columns) = (lines.collect::<String>(), self.alignments("l", "r").join(""));
+        // A table without numbers ends in a column of sentences.
+        if self.labels == self.header.len() {
+            columns.pop();
+            columns += r"p{0.5\linewidth}";
+        }
         let caption = format!("\\caption{{{}. {}}}\\label{{tab:{}}}", latex(&self.title), latex(&self.note), self.name);
         let size = if self.header.len() > 6 { "\\scriptsize\\setlength{\\tabcolsep}{3pt}" } else { "\\small" };
         match self.rows.len() > PAGE_ROWS {

@@ -267,7 +267,9 @@ fn to_precision(number: f64, error: Option<f64>) -> String {
 }
 
 fn signed(number: f64, error: Option<f64>) -> String {
-    let size = to_precision(number.abs(), error);
+    // An end of an interval that rounds to zero would hide which side it is on.
+    let size = Some(to_precision(number.abs(), error)).filter(|size| size.parse() != Ok(0.0));
+    let size = size.unwrap_or_else(|| rounded(number.abs(), 1));
     if number == 0.0 { size } else { format!("{}{size}", if number < 0.0 { '−' } else { '+' }) }
 }
 
