@@ -1,5 +1,9 @@
 //! Which items come out of a knapsack that turns out too heavy.
 
+use std::hint::select_unpredictable;
+
+use itertools::Itertools;
+
 use super::packer::Packer;
 use super::{CAPACITY, Knapsack, VALUE, WEIGHT};
 use crate::error::Result;
@@ -35,16 +39,26 @@ impl Knapsack {
         let (values, weights, limit) = (&truth[VALUE], &truth[WEIGHT], with_slack(Real(truth[CAPACITY][0])));
         let mut keyed: Vec<(Real, usize)> = chosen.iter().map(|&item| (Real(key(item)), item)).collect();
         let mut changed = Vec::with_capacity(chosen.len());
-        while !keyed.is_empty() && Real(keyed.iter().map(|&(_, item)| weights[item]).sum()) > limit {
-            let lowest =
-                Real(keyed.iter().fold(f64::INFINITY, |lowest, (key, _)| if key.0 < lowest { key.0 } else { lowest }));
-            let tied = keyed
-                .iter()
-                .enumerate()
-                .filter(|(_, (key, _))| *key <= lowest)
-                .map(|(place, &(_, item))| (place, Real(values[item])));
-            let first = tied.reduce(|a, b| if b.1 < a.1 { b } else { a }).map_or(0, |(place, _)| place);
-            changed.push(keyed.remove(first).1);
+        let weigh = |keyed: &[(Real, usize)]| Real(keyed.iter().map(|&(_, item)| weights[item]).sum());
+        let full = weigh(&keyed);
+        let mut load = full;
+        while !keyed.is_empty() && load > limit {
+            let (mut first, mut lowest, mut second) = (0, f64::INFINITY, f64::INFINITY);
+            for (place, &(Real(key), _)) in keyed.iter().enumerate() {
+                let (low, high) = select_unpredictable(key < lowest, (key, lowest), (lowest, key));
+                first = select_unpredictable(key < lowest, place, first);
+                (lowest, second) = (low, if high < second { high } else { second });
+            }
+            if Real(second) <= Real(lowest) {
+                let tied = keyed.iter().positions(|&(key, _)| key <= Real(lowest));
+                let value = |place: usize| Real(values[keyed[place].1]);
+                first = tied.reduce(|a, b| if value(b) < value(a) { b } else { a }).unwrap_or(first);
+            }
+            let (_, item) = keyed.remove(first);
+            changed.push(item);
+            // What is left after taking out nearly everything is mostly rounding.
+            load =
+                Some(load - Real(weights[item])).filter(|load| load.0 > 1e-2 * full.0).unwrap_or_else(|| weigh(&keyed));
         }
         let kept = keyed.iter().map(|&(_, item)| item).collect();
         Repair::Replaced { decision: kept, changed }

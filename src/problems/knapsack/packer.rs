@@ -5,7 +5,7 @@
 //! undominated selections then flips items by increasing loss, until none can pay. Any price gives the same answer;
 //! that of the LP relaxation leaves the fewest items in doubt.
 
-use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use crate::error::Result;
 use crate::limits;
@@ -19,6 +19,8 @@ const BASE: u32 = u32::MAX;
 struct State<N> {
     weight: N,
     value: N,
+    /// The most that it can be worth after further flips.
+    bound: N,
     link: u32,
 }
 
@@ -30,45 +32,78 @@ pub(super) struct Packer<N> {
     losses: Vec<N>,
     /// By increasing weight, and so by increasing value.
     states: Vec<State<N>>,
+    flipped: Vec<State<N>>,
     merged: Vec<State<N>>,
     /// The link before, and the item flipped.
     links: Vec<(u32, u32)>,
 }
 
+/// Room enough that a small knapsack allocates only once.
+fn buffer<T>() -> Vec<T> {
+    Vec::with_capacity(24)
+}
+
+/// `Vec::retain` without a branch, which would be mispredicted half the time.
+#[inline]
+fn keep<T: Copy>(list: &mut Vec<T>, wanted: impl Fn(&T) -> bool) {
+    let mut kept = 0;
+    for at in 0..list.len() {
+        let entry = list[at];
+        list[kept] = entry;
+        kept += usize::from(wanted(&entry));
+    }
+    list.truncate(kept);
+}
+
 impl<N> Default for Packer<N> {
     fn default() -> Self {
-        Self { order: vec![], in_base: vec![], losses: vec![], states: vec![], merged: vec![], links: vec![] }
+        Self {
+            order: buffer(),
+            in_base: buffer(),
+            losses: buffer(),
+            states: buffer(),
+            flipped: buffer(),
+            merged: buffer(),
+            links: buffer(),
+        }
     }
 }
 
 impl<N: Number> Packer<N> {
     /// The most valuable items that together weigh at most `limit`, which is not negative.
     pub fn solve(&mut self, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
+        self.solve_hoping(N::zero(), values, weights, limit)
+    }
+
+    /// The same, and faster if they are worth a little more than `hope`.
+    pub fn solve_hoping(&mut self, hope: N, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         let price = self.price(values, weights, limit);
-        self.solve_at(price, values, weights, limit)
+        match self.search(price, hope.max(N::zero()), values, weights, limit)? {
+            None if hope > N::zero() => self.solve_at(price, values, weights, limit),
+            found => Ok(found.unwrap_or_default()),
+        }
     }
 
     /// The same, with any `price` that is not negative.
     pub fn solve_at(&mut self, price: f64, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
-        let mut base = State { weight: N::zero(), value: N::zero(), link: BASE };
-        self.in_base.clear();
-        self.losses.clear();
-        for (&value, &weight) in values.iter().zip(weights) {
-            let gain = value - weight * price;
-            let taken = gain > N::zero();
-            let share = f64::from(taken);
-            base.weight += weight * share;
-            base.value += value * share;
-            self.in_base.push(taken);
-            self.losses.push(gain * (2.0 * share - 1.0));
-        }
-        let bound = |state: &State<N>| state.value + (limit - state.weight) * price;
-
         // The empty selection fits, so the optimum is at least zero.
-        let mut floor = if base.weight <= limit { base.value.max(N::zero()) } else { N::zero() };
-        let ceiling = bound(&base);
+        Ok(self.search(price, N::zero(), values, weights, limit)?.unwrap_or_default())
+    }
+
+    /// The optimum, if it is worth at least `floor`.
+    fn search(
+        &mut self,
+        price: f64,
+        mut floor: N,
+        values: &[N],
+        weights: &[N],
+        limit: N,
+    ) -> Result<Option<Vec<usize>>> {
+        let base = self.base(price, values, weights, limit);
+        let mut best = (base.weight <= limit && base.value >= floor).then_some(base);
+        floor = best.map_or(floor, |best| best.value);
         self.order.clear();
-        let in_doubt = self.losses.iter().enumerate().filter(|&(_, &loss)| ceiling >= floor + loss);
+        let in_doubt = self.losses.iter().enumerate().filter(|&(_, &loss)| base.bound >= floor + loss);
         self.order.extend(in_doubt.map(|(item, loss)| (loss.estimate(), item)));
         self.order.sort_unstable_by_key(|&(loss, _)| loss.to_bits() << 1);
 
@@ -77,57 +112,69 @@ impl<N: Number> Packer<N> {
         self.states.push(base);
         for at in 0..self.order.len() {
             let item = self.order[at].1;
-            let loss = self.losses[item];
-            if ceiling < floor + loss {
-                // Traced losses are only roughly in order.
-                if N::TRACED { continue } else { break }
-            }
             let sign = if self.in_base[item] { -1.0 } else { 1.0 };
-            let (weight, value) = (weights[item] * sign, values[item] * sign);
-
-            self.merged.clear();
-            let mut kept = 0;
-            for from in 0..self.states.len() {
-                let source = self.states[from];
-                if bound(&source) < floor + loss {
-                    continue;
-                }
-                let flipped = State {
-                    weight: source.weight + weight,
-                    value: source.value + value,
-                    link: self.links.len() as u32,
-                };
-                self.links.push((source.link, item as u32));
-                while kept < self.states.len() && self.states[kept].weight <= flipped.weight {
-                    self.admit(self.states[kept], floor, bound);
-                    kept += 1;
-                }
-                self.admit(flipped, floor, bound);
-                if flipped.weight <= limit {
-                    floor = floor.max(flipped.value);
-                }
-            }
-            for rest in kept..self.states.len() {
-                self.admit(self.states[rest], floor, bound);
-            }
-            std::mem::swap(&mut self.states, &mut self.merged);
+            let (weight, value, loss) = (weights[item] * sign, values[item] * sign, self.losses[item]);
+            let flip = |(state, link): (&State<N>, u32)| State {
+                weight: state.weight + weight,
+                value: state.value + value,
+                bound: state.bound - loss,
+                link,
+            };
+            self.flipped.clear();
+            self.flipped.extend(self.states.iter().zip(self.links.len() as u32..).map(flip));
+            self.links.extend(self.states.iter().map(|state| (state.link, item as u32)));
             limits::check(
                 self.links.len(),
                 limits::KNAPSACK_STATES,
                 "partial selections in one knapsack, too hard to solve exactly",
             )?;
+            for state in &self.flipped {
+                if (state.value >= floor) & (state.weight <= limit) && best.is_none_or(|best| self.beats(state, &best))
+                {
+                    (best, floor) = (Some(*state), state.value);
+                }
+            }
+
+            // Only a selection that can afford another flip is of further use. Traced losses are only roughly in order.
+            let Some(&(_, next)) = self.order.get(at + 1) else { break };
+            let needed = if N::TRACED { floor } else { floor + self.losses[next] };
+            for states in [&mut self.states, &mut self.flipped] {
+                keep(states, |state| state.bound >= needed);
+            }
+            self.merge();
+            if self.states.is_empty() {
+                break;
+            }
         }
 
-        let Some(best) = self.states.iter().rev().find(|state| state.weight <= limit) else { return Ok(Vec::new()) };
-        let mut link = best.link;
+        let Some(State { mut link, .. }) = best else { return Ok(None) };
         while link != BASE {
             let (before, item) = self.links[link as usize];
             self.in_base[item as usize] ^= true;
             link = before;
         }
-        let mut chosen = Vec::with_capacity(values.len());
-        chosen.extend((0..values.len()).filter(|&item| self.in_base[item]));
-        Ok(chosen)
+        let mut chosen: Vec<usize> = (0..values.len()).collect();
+        keep(&mut chosen, |&item| self.in_base[item]);
+        Ok(Some(chosen))
+    }
+
+    /// The selection of every item that is worth more than its weight costs at `price`.
+    fn base(&mut self, price: f64, values: &[N], weights: &[N], limit: N) -> State<N> {
+        let (mut load, mut worth) = (N::zero(), N::zero());
+        self.in_base.clear();
+        self.losses.clear();
+        for (&value, &weight) in values.iter().zip(weights) {
+            let gain = value - weight * price;
+            let taken = gain > N::zero();
+            let share = f64::from(taken);
+            load += weight * share;
+            worth += value * share;
+            self.in_base.push(taken);
+            self.losses.push(gain * (2.0 * share - 1.0));
+        }
+        // A little high, so that the rounding of many flips never prunes the optimum.
+        let bound = (worth + (limit - load) * price) * if N::TRACED { 1.0 } else { 1.0 + 1e-10 };
+        State { weight: load, value: worth, bound, link: BASE }
     }
 
     /// The least price at which the items worth their weight fit: the LP relaxation's dual value.
@@ -158,25 +205,31 @@ impl<N: Number> Packer<N> {
         fitting.or(self.order.last()).map_or(0.0, |&(ratio, _)| ratio * (1.0 + 1e-9))
     }
 
-    /// Appends `state`, which is no lighter than those before it, unless it is dominated or cannot reach `floor`.
-    #[inline]
-    fn admit(&mut self, state: State<N>, floor: N, bound: impl Fn(&State<N>) -> N) {
-        if bound(&state) < floor {
+    /// Merges `flipped` into `states`, without the selections that a lighter one beats.
+    fn merge(&mut self) {
+        if self.flipped.is_empty() {
             return;
         }
-        if let Some(&last) = self.merged.last() {
-            let better = match state.value.partial_cmp(&last.value) {
-                Some(Ordering::Equal) => self.wins_tie(state.link, last.link),
-                order => order == Some(Ordering::Greater),
-            };
-            if !better {
-                return;
-            }
-            if state.weight == last.weight {
-                self.merged.pop();
+        let mut merged = std::mem::take(&mut self.merged);
+        merged.clear();
+        let (mut kept, mut flipped) = (self.states.as_slice(), self.flipped.as_slice());
+        while let (Some(a), Some(b)) = (kept.first().or(flipped.first()), flipped.first().or(kept.first())) {
+            let from_kept = flipped.is_empty() | (!kept.is_empty() & (a.weight <= b.weight));
+            let state = *select_unpredictable(from_kept, a, b);
+            (kept, flipped) = (&kept[usize::from(from_kept)..], &flipped[usize::from(!from_kept)..]);
+            match merged.last_mut() {
+                Some(last) if !self.beats(&state, last) => {}
+                Some(last) if state.weight <= last.weight => *last = state,
+                _ => merged.push(state),
             }
         }
-        self.merged.push(state);
+        self.merged = std::mem::replace(&mut self.states, merged);
+    }
+
+    /// Whether `a` is worth more than `b`, or as much and wins the tie.
+    #[inline]
+    fn beats(&self, a: &State<N>, b: &State<N>) -> bool {
+        a.value > b.value || (a.value >= b.value && self.wins_tie(a.link, b.link))
     }
 
     /// Whether selection `a` is without the last item on which it differs from `b`.

@@ -26,6 +26,8 @@ struct End<'a> {
     fits_until: f64,
     /// A step past `fits_until` that rounding cannot hide.
     step: f64,
+    /// About how much value each piece has lost lately, which tells the solver what to expect.
+    decline: f64,
 }
 
 #[derive(Default)]
@@ -45,6 +47,7 @@ impl<'a> End<'a> {
             value: Real(0.0),
             fits_until: at,
             step: SLIVER * at.abs(),
+            decline: 0.0,
         };
         end.advance(buffers)?;
         Ok(end)
@@ -62,7 +65,8 @@ impl<'a> End<'a> {
             self.fits_until = if excess.slope > 0.0 && !self.chosen.is_empty() { excess.root() } else { f64::INFINITY };
             self.step = SLIVER * (self.fits_until.abs() + (self.limit.offset / excess.slope).abs()) + f64::MIN_POSITIVE;
         }
-        self.value = self.chosen.iter().map(|&item| self.values[item]).sum();
+        let before = std::mem::replace(&mut self.value, self.chosen.iter().map(|&item| self.values[item]).sum());
+        self.decline += 0.2 * ((before.0 - self.value.0).max(0.0) - self.decline);
         Ok(())
     }
 
@@ -70,7 +74,12 @@ impl<'a> End<'a> {
         if gamma.is_finite() {
             buffers.weights.clear();
             buffers.weights.extend(self.weights.iter().map(|weight| Real(weight.slope * gamma) + Real(weight.offset)));
-            return buffers.packer.solve(self.values, &buffers.weights, Real(self.limit.at(gamma).max(0.0)));
+            return buffers.packer.solve_hoping(
+                Real(self.value.0 - 3.0 * self.decline),
+                self.values,
+                &buffers.weights,
+                Real(self.limit.at(gamma).max(0.0)),
+            );
         }
         let values: Vec<Traced> = self.values.iter().map(|value| value.0.into()).collect();
         let weights: Vec<Traced> = self.weights.iter().map(|&weight| weight.into()).collect();
