@@ -46,7 +46,9 @@ def column(name: str, source: Any) -> Column:
         missing = np.asarray(source.isna())
     elif values.dtype.kind in "OMm":
         missing = missing | (values != values) | np.equal(values.astype(object), np.array(None))
-    texts, codes = np.unique(np.where(missing, "", values.astype(str)), return_inverse=True)
+    # NumPy cannot convert a cell that holds a list, and its column may be one that nothing reads.
+    cells = np.reshape([str(cell) for cell in values.flat], values.shape) if values.dtype == object else values
+    texts, codes = np.unique(np.where(missing, "", cells.astype(str)), return_inverse=True)
     return Column(codes.astype(np.uint32).reshape(values.shape), texts.tolist())
 
 

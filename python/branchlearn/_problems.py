@@ -44,7 +44,7 @@ class LinearProblem(_Problem):
     @property
     def parameters(self) -> dict[str, Role]:
         """Each parameter's role."""
-        known: dict[str, Role] = dict.fromkeys(self.known, "known")
+        known: dict[str, Role] = dict.fromkeys([self.known] if isinstance(self.known, str) else self.known, "known")
         return {self.name: "objective", **known}
 
 

@@ -24,6 +24,8 @@ def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", *
             of the problem file's data.
         **settings: As for `Estimator`.
     """
+    if predictions is None or truth is None:
+        raise TypeError("expected predictions and true values, and not None")
     data, y = (as_data(truth), None) if _is_data(truth) else (_instances_of(truth), truth)
     configured = Settings(problem, {"features": [], **settings})
     if isinstance(predictions, Mapping) and not _is_data(predictions):

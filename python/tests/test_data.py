@@ -72,7 +72,7 @@ def test_a_frame_with_its_own_names_in_any_order(sack):
     frame = long_frame(sack).rename(columns={"weight": "Gross kg"}).astype({"x0": "Float64", "item": "category"})
     frame["date"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(frame["instance"] // 2, "D")
     frame["truck"] = np.where(frame.pop("instance") % 2, "red", "blue")
-    frame = frame.sample(frac=1, random_state=0)
+    frame = frame.assign(unread=[["a", "list"]] * 120).sample(frac=1, random_state=0)
     table = bl.Table(frame.set_index(["date", "truck"]), instance=["date", "truck"])
     fitted, from_arrays = fit(sack, table, features=["x0", "x1"], columns={"weight": "Gross kg"}), fit(sack)
     assert len(table) == 24
@@ -209,6 +209,7 @@ BAD = {
     "the graph has 1 edges": lambda s: bl.Estimator("shortest-path", graph=[(0, 1)], source=0, sink=1).fit(
         s.X, s.value
     ),
+    "and not None": lambda s: bl.score_predictions("knapsack", None, bl.Table(long_frame(s)), **s.settings),
     "no model yet": lambda s: bl.Estimator("knapsack").predict(s.X),
     "cannot read it": lambda s: bl.Estimator("absent.toml").fit(),
     "finite weight": lambda s: bl.Estimator("knapsack", capacity=1).set_weights([np.nan]),
