@@ -1,5 +1,7 @@
 //! From settings to a trained model: the one entry to all methods.
 
+mod smooth;
+
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -129,6 +131,10 @@ pub fn train_with(data: &Dataset, settings: &Training, options: Options<'_>) -> 
         ..closed(Model::Linear(model), settings)
     };
     let trained = match method {
+        Method::BlS => {
+            let start = init.clone().unwrap_or_else(|| baselines::ridge(data, settings.strength).0);
+            stepped(smooth::fit(data, valid, &start, init.as_ref(), settings, &monitor)?, start, settings.clone())
+        }
         Method::BlC | Method::Bl => {
             let start = init.unwrap_or_else(|| baselines::ridge(data, settings.strength).0);
             let (loss, passes) = (
