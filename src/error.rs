@@ -2,6 +2,9 @@
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -150,6 +153,19 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.source.as_deref().map(|source| source as _)
     }
+}
+
+/// Runs `work` on `items` in parallel. The results keep their order, and an error is that of the first item that fails.
+pub(crate) fn try_map<I: IndexedParallelIterator, T: Send>(
+    items: I,
+    work: impl Fn(I::Item) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let failed = AtomicUsize::new(usize::MAX);
+    let one = |(at, item): (usize, I::Item)| {
+        (at < failed.load(Ordering::Relaxed))
+            .then(|| work(item).inspect_err(|_| _ = failed.fetch_min(at, Ordering::Relaxed)))
+    };
+    items.enumerate().map(one).collect::<Vec<_>>().into_iter().map_while(|result| result).collect()
 }
 
 /// Escapes control characters, so that users' text cannot break a line or drive a terminal.

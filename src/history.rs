@@ -12,8 +12,10 @@ use crate::model::LinearModel;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum StopReason {
-    /// Further steps gain nothing.
+    /// No coefficient can gain anything.
     Converged,
+    /// The last rounds or epochs gained nothing on held-out data.
+    NoValidGain,
     /// It made the number of passes allowed.
     PassLimit,
     /// It made the number of epochs allowed.
@@ -102,6 +104,10 @@ impl<'a> Recorder<'a> {
             self.in_hook += now.elapsed();
         }
         self.history.push(step);
+    }
+
+    pub fn history(&self) -> &[Step] {
+        &self.history
     }
 
     pub fn finish(self, model: LinearModel, stop_reason: StopReason) -> Fit {

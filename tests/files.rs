@@ -152,6 +152,10 @@ fn what_is_ambiguous_is_never_guessed() {
     with_table("instance,item,size,wet,weight,value\n1,1,1,0,6,\"1,234\"\n")
         .refuses(EVALUATE, &["line 2", "decimals or thousands"]);
     with_table(TABLE.replace(',', ";").replace("5.5", "5,5")).refuses(EVALUATE, &["line 3", "different decimal marks"]);
+    with_table("instance;size;wet;weight;value\n1;1;0;6;1.200\n1;1;0;6;950\n")
+        .refuses(EVALUATE, &["line 2", "decimals or thousands"]);
+    with_cell(1, 1, "items").refuses(EVALUATE, &["no column `item`", "did you mean `items`"]);
+    with_cell(3, 0, "#N/A").refuses(EVALUATE, &["line 3, column `instance`", "fill in a name"]);
     with_cell(3, 4, "5,5").refuses(EVALUATE, &["line 3", "7 cells"]);
     with_table(TABLE.replace("1,2,2,1,", "1,2,2,")).refuses(EVALUATE, &["line 3", "5 cells"]);
     with_cell(3, 1, "1").refuses(EVALUATE, &["line 3, column `item`", "already has a row for item `1`, on line 2"]);
@@ -242,6 +246,7 @@ fn a_model_that_does_not_match_is_refused() {
 fn predictions_must_cover_the_instances_and_their_elements() {
     let (folder, command) = (with_table(TABLE), "evaluate problem.toml --predictions own.csv --on train");
     assert_eq!(folder.write("own.csv", TABLE).number(command, "mean_regret"), 0.0);
+    assert!(String::from_utf8(folder.run(command).stderr).unwrap().contains("holds the true values"));
     folder.write("own.csv", TABLE.replace("2,10,", "2,11,")).refuses(command, &["own.csv, line 5", "same elements"]);
     folder.write("own.csv", TABLE.replace("\n2,", "\n3,")).refuses(command, &["no predictions for instance `2`"]);
 }

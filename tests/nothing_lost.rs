@@ -19,7 +19,8 @@ fn outputs_are_checked_before_the_data_is_read_and_are_never_inputs() {
         &["nowhere/model.json", "no folder"],
     );
     folder.refuses("train problem.toml --out .", &["it is a folder"]);
-    folder.refuses("train problem.toml --out a.csv --history ./a.csv", &["same file"]);
+    folder.refuses("train problem.toml --out a --history ./a", &["same file"]);
+    folder.refuses("train problem.toml --out other.toml", &["ends in .toml"]);
     for command in [
         "train problem.toml --out ./train.csv",
         "train problem.toml --out edges.csv",

@@ -83,6 +83,21 @@ fn the_default_method_loses_nothing_where_prediction_is_perfect() {
 }
 
 #[test]
+fn the_default_method_keeps_what_only_part_of_the_period_shows() {
+    // The last quarter of the days is a season of its own, with much heavier items.
+    let row = |(day, [a, _, noise, value]): (f64, [f64; 4])| {
+        let season = (day / 10.0).floor();
+        vec![day, a, season, 1.0 + a + 0.2 * noise + if season == 3.0 { 5.0 } else { 0.0 }, value]
+    };
+    let folder = knapsack(14.0, &["a", "season"], causes().map(row));
+    regret(&folder, "bl-s --set predict.weight.categorical=['season']");
+    let decisions =
+        folder.ok("decide problem.toml --model model.json --data data.csv --set predict.weight.categorical=['season']");
+    let pairs = numbers(&decisions, "predicted_weight").into_iter().zip(numbers(&folder.read("data.csv"), "weight"));
+    assert!(pairs.into_iter().all(|(predicted, truth)| (predicted - truth).abs() < 1.0));
+}
+
+#[test]
 fn the_smallest_and_the_most_lopsided_problems_train() {
     let rows = |count: usize, value: f64| {
         causes().take(count).map(move |(day, [a, b, c, d])| vec![day, a, b, c, d, 1.0 + a, value * d])

@@ -73,7 +73,7 @@ impl Decide {
         let (project, data) = (context.open(&self.problem, [])?, files(&self.data)?);
         let inputs: Vec<PathBuf> =
             project.inputs().into_iter().chain(data.paths().into_iter().cloned()).chain([self.model.clone()]).collect();
-        let output = self.out.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
+        let output = self.out.as_ref().map(|path| Output::new(path, &inputs)?.holding("csv")).transpose()?;
         let decisions = project.decide(&ModelFile::read(&self.model)?.model_for(&project)?, &data)?;
         context.console.warnings(&project);
         match output {

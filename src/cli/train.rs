@@ -133,8 +133,10 @@ impl Train {
     fn outputs(&self, project: &Project) -> Result<Outputs> {
         let inputs: Vec<PathBuf> = project.inputs().into_iter().chain(self.init.clone()).collect();
         let output = |path: &PathBuf| Output::new(path, &inputs);
-        let (model, history) =
-            (self.out.as_ref().map(output).transpose()?, self.history.as_ref().map(output).transpose()?);
+        let (model, history) = (
+            self.out.as_ref().map(|path| output(path)?.holding("json")).transpose()?,
+            self.history.as_ref().map(|path| output(path)?.holding("csv")).transpose()?,
+        );
         let mut records = Vec::new();
         if let Some(folder) = &self.records {
             if !matches!(project.settings().train.method, Method::Spo | Method::Blackbox) {
@@ -198,7 +200,9 @@ fn report(
             (Some(effort), _) => {
                 format!("{} run(s), {} epochs, {} solver calls, ", effort.runs, effort.epochs, effort.solver_calls)
             }
-            (None, Some(last)) => format!("{} pass(es), ", last.round),
+            (None, Some(last)) => {
+                format!("{} {}, ", last.round, if method == Method::BlS { "round(s)" } else { "pass(es)" })
+            }
             (None, None) => String::new(),
         };
         let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |output| {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Loss, Outcome, Task};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, try_map};
 use crate::model::{Instance, Layout, Predicted, Predictor};
 use crate::problem::Role;
 
@@ -142,14 +142,14 @@ impl Dataset {
     /// Runs `work` on the instances at `positions` in parallel. The results keep their order.
     pub(crate) fn map<T: Send>(
         &self,
-        positions: impl IntoParallelIterator<Item = usize>,
+        positions: impl IntoParallelIterator<Item = usize, Iter: IndexedParallelIterator>,
         work: impl Fn(usize, &Instance) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let one = |at: usize| {
             let instance = &self.instances[at];
             work(at, instance).map_err(|error| error.within(format_args!("instance {}", instance.name)))
         };
-        positions.into_par_iter().map(one).collect()
+        try_map(positions.into_par_iter(), one)
     }
 
     /// For each set of coefficients of `block`, the rows that use it.

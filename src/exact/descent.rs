@@ -1,7 +1,7 @@
 //! Coordinate descent: the paper's training loop.
 
 use super::{Dataset, Line, Loss, Losses, line_search};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
 use crate::model::LinearModel;
 
@@ -33,6 +33,11 @@ pub fn coordinate_descent(
                     settled = 1;
                 }
                 Ok(None) => settled += 1,
+                Err(error) if error.kind() == ErrorKind::Limit => {
+                    let name = data.layout().name(index);
+                    return Err(error
+                        .within(format_args!("the whole line of {name} is out of reach (bl-s needs only a window)")));
+                }
                 Err(error) => return Ok(recorder.finish(model, StopReason::from_error(error)?)),
             }
             let coefficient = Some(data.layout().name(index));

@@ -77,7 +77,7 @@ impl Dataset {
     /// The loss on `window` of each of the `instances`.
     pub(crate) fn losses_along(
         &self,
-        instances: impl IntoParallelIterator<Item = usize>,
+        instances: impl IntoParallelIterator<Item = usize, Iter: IndexedParallelIterator>,
         line: &Line,
         loss: Loss,
         window: Interval,

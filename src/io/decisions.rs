@@ -12,7 +12,7 @@ use super::predictions::predicted_heading;
 use super::project::{Need, Part, Project};
 use super::settings::Files;
 use super::sheet::Sheets;
-use crate::error::Result;
+use crate::error::{Result, try_map};
 use crate::exact::Decided;
 use crate::model::{Instance, Predictor};
 use crate::problems::Amount;
@@ -69,7 +69,7 @@ impl Project {
                 decided.map_err(|error| self.locate(error.within(format_args!("instance {}", instance.name))))?,
             ))
         };
-        let decided: Vec<_> = instances.par_iter().map(decide).collect::<Result<_>>()?;
+        let decided: Vec<_> = try_map(instances.par_iter(), decide)?;
         let has_some = |instance: &&Instance| {
             self.recipes.iter().any(|recipe| instance.truth[recipe.position].iter().any(|value| !value.is_nan()))
         };

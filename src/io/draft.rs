@@ -113,7 +113,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
         };
         _ = write!(
             text,
-            "\n[predict.{}]\n# Keep only what is known before the decision is made.\nfeatures = {}\n",
+            "\n[predict.{}]\n# CHECK: keep only what is known before the decision is made, and never the true value itself.\nfeatures = {}\n",
             parameter.name,
             list(numbers)
         );

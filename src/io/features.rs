@@ -253,13 +253,17 @@ impl<'a> Encoder<'a> {
             let element = self.sheet.element_name(row, place);
             let message =
                 || format!("`{name}` is predicted per element, and the model has no coefficients for `{element}`");
-            elements.get(element.as_str()).copied().ok_or_else(|| self.sheet.error(row, message()))
+            elements.get(element.as_str()).copied().ok_or_else(|| match self.sheet.naming().next() {
+                Some(cells) => self.sheet.table.error(row, cells, message()),
+                None => self.sheet.error(row, message()),
+            })
         };
         Ok(Features::new(values).owned_by(rows.iter().enumerate().map(owner).collect::<Result<_>>()?))
     }
 
-    /// A warning for each categorical feature that has levels in `rows` which training did not see.
-    pub fn unseen_levels(&self, rows: impl Iterator<Item = usize> + Clone) -> Vec<String> {
+    /// A warning for each categorical feature that has levels in `rows` which training did not see, and for
+    /// per-element coefficients without names.
+    pub fn warnings(&self, rows: impl Iterator<Item = usize> + Clone) -> Vec<String> {
         let warning = |factor: &Factor| {
             let (cells, known) = (cells(self.sheet, factor)?, &self.predicted.levels[&factor.name]);
             let unseen: BTreeSet<&str> =
@@ -273,7 +277,9 @@ impl<'a> Encoder<'a> {
                 )
             })
         };
-        self.recipe.categorical().filter_map(warning).collect()
+        let unnamed = self.elements.is_some() && self.sheet.naming().count() == 0;
+        let by_order = unnamed.then(|| self.sheet.unnamed_warning("elements get their coefficients"));
+        self.recipe.categorical().filter_map(warning).chain(by_order).collect()
     }
 }
 

@@ -167,7 +167,7 @@ impl Series {
             cells.code_of(text).ok_or_else(|| (row, number::NO_NAME.to_owned()))
         };
         let number = |text: &str, row: usize| match number::parse(text) {
-            Ok((number, Mark::None | Mark::Point)) => Ok(number),
+            Ok((number, Mark::None | Mark::Point | Mark::PointOrThousands)) => Ok(number),
             Ok(_) => Err((row, format!("`{text}` is text with a comma; convert the column to numbers"))),
             Err(_) if column.gaps && number::is_missing(text) => Ok(f64::NAN),
             Err(message) => Err((row, message)),

@@ -7,13 +7,15 @@ use unicode_normalization::UnicodeNormalization;
 use crate::limits;
 
 /// What to say of an empty cell where a name is needed.
-pub(super) const NO_NAME: &str = "the cell is empty; fill in a name, or remove the row";
+pub(super) const NO_NAME: &str = "the cell is empty or NA; fill in a name, or remove the row";
 
 /// How a cell marks its decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
     None,
     Point,
+    /// A point as in 1.234, which may group thousands.
+    PointOrThousands,
     Comma,
     /// A comma as in 1,234, which may group thousands.
     CommaOrThousands,
@@ -28,11 +30,30 @@ pub(super) fn is_missing(cell: &str) -> bool {
 #[inline]
 pub(super) fn parse(cell: &str) -> Result<(f64, Mark), String> {
     match cell.parse::<f64>() {
-        Ok(number) if number.abs() <= limits::MAGNITUDE => {
-            Ok((number, if cell.bytes().any(|byte| byte == b'.') { Mark::Point } else { Mark::None }))
-        }
+        Ok(number) if number.abs() <= limits::MAGNITUDE => Ok((number, mark(cell))),
         _ => parse_unusual(cell.trim()),
     }
+}
+
+#[inline]
+fn mark(number: &str) -> Mark {
+    let digits = number.trim_start_matches(['-', '+']).as_bytes();
+    let Some(at) = digits.iter().position(|byte| b".,".contains(byte)) else { return Mark::None };
+    let may_group = digits.len() == at + 4
+        && (1..=3).contains(&at)
+        && digits[0] != b'0'
+        && digits[at + 1..].iter().all(u8::is_ascii_digit);
+    match (digits[at], may_group) {
+        (b'.', false) => Mark::Point,
+        (b'.', true) => Mark::PointOrThousands,
+        (_, false) => Mark::Comma,
+        (_, true) => Mark::CommaOrThousands,
+    }
+}
+
+/// Whether `cell` is a tool's word for a missing name. `none` and `Nan` may well be names.
+pub(super) fn is_missing_name(cell: &str) -> bool {
+    ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan"].contains(&cell)
 }
 
 #[cold]
@@ -44,17 +65,9 @@ fn parse_unusual(cell: &str) -> Result<(f64, Mark), String> {
         return Err("the cell is empty; fill in a number, or remove the instance".into());
     }
     let plain = cell.replace('−', "-");
-    let mark = match plain.trim_start_matches(['-', '+']).split_once(',') {
-        Some((whole, rest)) if (1..=3).contains(&whole.len()) && !whole.starts_with('0') && rest.len() == 3 => {
-            Mark::CommaOrThousands
-        }
-        Some(_) => Mark::Comma,
-        None if plain.contains('.') => Mark::Point,
-        None => Mark::None,
-    };
     let shown = shortened(cell);
     match plain.replacen(',', ".", 1).parse::<f64>() {
-        Ok(number) if number.abs() <= limits::MAGNITUDE => Ok((number, mark)),
+        Ok(number) if number.abs() <= limits::MAGNITUDE => Ok((number, mark(&plain))),
         Ok(number) if number.is_finite() => {
             Err(format!("`{shown}` is past the limit of {:e} on numbers", limits::MAGNITUDE))
         }
@@ -64,7 +77,7 @@ fn parse_unusual(cell: &str) -> Result<(f64, Mark), String> {
             Err(format!("`{shown}` is not a number; write it without units or thousands separators"))
         }
         Err(_) => Err(format!(
-            "`{shown}` is not a number; if this is a feature with named levels, list it under `categorical`"
+            "`{shown}` is not a number; mend or remove the row or, for a feature with named levels, list it under `categorical`"
         )),
     }
 }

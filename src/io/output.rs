@@ -34,6 +34,22 @@ impl Output {
         Ok(output)
     }
 
+    /// Refuses a name whose ending promises another format than `format`, such as a problem file's for a model.
+    pub fn holding(self, format: &str) -> Result<Self> {
+        match self.path.extension().map(|ending| ending.to_string_lossy().to_lowercase()) {
+            Some(ending)
+                if ending != format
+                    && ["toml", "csv", "json", "svg", "xlsx", "xls", "ods"].contains(&ending.as_str()) =>
+            {
+                Err(self.error(format_args!(
+                    "its name ends in .{ending}, and its contents would be {}",
+                    format.to_uppercase()
+                )))
+            }
+            _ => Ok(self),
+        }
+    }
+
     /// The file's path.
     pub fn path(&self) -> &Path {
         &self.path

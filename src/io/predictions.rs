@@ -1,5 +1,7 @@
 //! Scoring predictions that another tool made.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rayon::prelude::*;
 
 use super::features::read_parameter;
@@ -7,7 +9,7 @@ use super::project::{Need, Part, Project};
 use super::settings::Files;
 use super::sheet::{Sheet, Sheets, instance_name};
 use super::table::{Column, Table, same_heading};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place, Result, try_map};
 use crate::exact::{Evaluation, Loss, Outcome};
 use crate::problem::Parameter;
 use crate::problems::Amount;
@@ -36,6 +38,7 @@ impl Project {
         instances: impl Iterator<Item = usize>,
     ) -> Result<Vec<Outcome>> {
         let predictions = self.read_predictions(files)?;
+        let differs = AtomicBool::new(false);
         let outcome = |&instance: &usize| {
             let (key, truth) = (sheets.key(instance), self.truth(sheets, instance)?);
             let mut predicted = truth.clone();
@@ -64,10 +67,22 @@ impl Project {
                 let any_sign = Parameter { non_negative: false, ..recipe.parameter.clone() };
                 predicted[recipe.position] = read_parameter(sheet, rows, &any_sign, source)?;
             }
+            differs.fetch_or(predicted != truth, Ordering::Relaxed);
             let score = || self.task().outcome(predicted, &truth, self.task().optimum(&truth)?, Loss::PostHoc);
             score().map_err(|error| self.locate(error.within(format_args!("instance {}", instance_name(key)))))
         };
-        sheets.by_name(instances).par_iter().map(outcome).collect()
+        let outcomes = try_map(sheets.by_name(instances).par_iter(), outcome)?;
+        for (recipe, (sheet, source)) in self.recipes.iter().zip(&predictions) {
+            let file = sheet.table.path().display();
+            if let (Amount::Column(heading), false) = (source, differs.load(Ordering::Relaxed)) {
+                let own = predicted_heading(heading);
+                self.warn([format!("{file}: the column `{heading}` that was scored holds the true values; call your predictions `{own}`")]);
+            }
+            if sheet.naming().count() == 0 && !recipe.parameter.per_instance {
+                self.warn([sheet.unnamed_warning("predictions are matched")]);
+            }
+        }
+        Ok(outcomes)
     }
 
     /// For each predicted parameter, the sheet and the column with its predictions.

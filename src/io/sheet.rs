@@ -91,6 +91,14 @@ impl Sheet {
             .unwrap_or_else(|| place.to_string())
     }
 
+    /// The warning that something `goes` by the order of the rows, for want of names.
+    pub fn unnamed_warning(&self, goes: &str) -> String {
+        let (file, element) = (self.table.path().display(), &self.keys.element);
+        format!(
+            "{file}: there is no column `{element}`, so {goes} by the order of the rows; under [columns], {element} = \"…\" gives yours"
+        )
+    }
+
     /// An error about the instance that `row` belongs to.
     pub fn error(&self, row: usize, message: impl std::fmt::Display) -> Error {
         self.table.error(row, self.table.names(&self.keys.instance[0]), message)
@@ -143,7 +151,7 @@ impl Sheet {
                 return Err(self.table.error(
                     row,
                     elements,
-                    format!("{what} `{}` is not in the graph{guess}", elements.name(row)),
+                    format!("{what} `{}` is not in the graph file{guess}", elements.name(row)),
                 ));
             };
             let part = match parts {

@@ -58,7 +58,7 @@ impl Cells {
 
     /// The number of the name in `cell`, unless that is empty.
     pub(super) fn code_of(&mut self, cell: &str) -> Option<u32> {
-        let name = Some(number::name(cell)).filter(|name| !name.is_empty())?;
+        let name = Some(number::name(cell)).filter(|name| !number::is_missing_name(&name))?;
         Some(self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into_owned()).0) as u32)
     }
 }
@@ -204,6 +204,11 @@ impl Table {
         };
         let positions =
             Some(matching(|a, b| a == b)).filter(|exact| !exact.is_empty()).unwrap_or_else(|| matching(same_heading));
+        // Without its names, a table would be read in the order of its rows.
+        let is_slip = |cell: &str| {
+            let taken = self.wanted.iter().any(|other| same_heading(cell, &other.heading));
+            !taken && strsim::damerau_levenshtein(&unquoted(cell).to_lowercase(), &column.heading.to_lowercase()) == 1
+        };
         let message = match positions[..] {
             [position] => {
                 return Ok(Some(Cells {
@@ -212,7 +217,7 @@ impl Table {
                     ..Cells::default()
                 }));
             }
-            [] if column.optional => return Ok(None),
+            [] if column.optional && !(column.is_text && header.iter().any(is_slip)) => return Ok(None),
             [] => {
                 let others = header
                     .iter()
@@ -246,7 +251,7 @@ impl Table {
         };
         let shortest = header.len() - (0..header.len()).rev().take_while(may_lack).count();
         // The first cell with each decimal mark: its row's start, its heading and its text.
-        let mut marks: [Option<(usize, String, String)>; 4] = Default::default();
+        let mut marks: [Option<(usize, String, String)>; 5] = Default::default();
 
         let (mut rows, mut row, mut starts) = (reader(&self.text, delimiter), StringRecord::new(), Vec::new());
         while rows.read_record(&mut row).map_err(|error| Error::input(error).at(Place::file(&self.path)))? {
@@ -289,8 +294,9 @@ impl Table {
         let fail = |(start, heading, _): &(usize, String, String), message: String| {
             Err(Error::input(message).at(self.place_at(*start).column(format_args!("`{heading}`"))))
         };
-        match &marks {
-            [_, Some(point), Some(comma), _] | [_, Some(point), _, Some(comma)] => {
+        let [_, point, grouping_point, comma, grouping_comma] = &marks;
+        match (point.as_ref().or(grouping_point.as_ref()), comma.as_ref().or(grouping_comma.as_ref())) {
+            (Some(point), Some(comma)) => {
                 let (first, second) = if point.0 <= comma.0 { (point, comma) } else { (comma, point) };
                 fail(
                     second,
@@ -300,7 +306,14 @@ impl Table {
                     ),
                 )
             }
-            [_, _, None, Some(cell)] if delimiter != b';' => fail(
+            (Some(cell), None) if point.is_none() && delimiter == b';' => fail(
+                cell,
+                format!(
+                    "beside semicolons, the point in `{}` may mark decimals or thousands; write decimal commas, and no thousands separators",
+                    cell.2
+                ),
+            ),
+            (None, Some(cell)) if comma.is_none() && delimiter != b';' => fail(
                 cell,
                 format!(
                     "the comma in `{}` may mark decimals or thousands; write decimal points, and no thousands separators",

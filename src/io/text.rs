@@ -22,7 +22,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     match text.find(if malformed { '\u{fffd}' } else { '\0' }) {
         Some(at) => {
-            Err(Error::input("this is not UTF-8 text; save the file as UTF-8").at(place().line(line_at(&text, at))))
+            Err(Error::input("this is not UTF-8 text; save the file as UTF-8 (from a spreadsheet: as CSV UTF-8)")
+                .at(place().line(line_at(&text, at))))
         }
         None => Ok(text.into_owned()),
     }

@@ -76,7 +76,7 @@ impl Run<'_> {
                 best = (valid_loss, epoch, model);
             }
             if stop_reason == StopReason::EpochLimit && epoch - best.1 >= self.patience {
-                stop_reason = StopReason::Converged;
+                stop_reason = StopReason::NoValidGain;
             }
             if stop_reason != StopReason::EpochLimit {
                 break;

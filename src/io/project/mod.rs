@@ -19,7 +19,7 @@ use super::settings::{Files, Settings};
 use super::sheet::{Keys, Sheet, Sheets, instance_name};
 use super::table::Column;
 use super::toml_file::{Override, TomlFile};
-use crate::error::{Error, Place, Result, unknown};
+use crate::error::{Error, Place, Result, try_map, unknown};
 use crate::exact::{Dataset, Task};
 use crate::model::{Instance, Layout};
 use crate::problem::{Role, Schema};
@@ -201,7 +201,21 @@ impl Project {
     fn read_listed(&self, part: Part, need: Need) -> Result<Sheets> {
         let advice = if part == Part::Test { "; name a file, set `holdout`, or use `--on train`" } else { "" };
         let files = self.listed(part).ok_or_else(|| Error::input(format!("there is no {} data{advice}", part.name())));
-        let sheets = files.and_then(|files| self.read(&files.relative_to(self.file.folder()), need));
+        let sheets = files.and_then(|files| {
+            let resolved = files.relative_to(self.file.folder());
+            match files
+                .paths()
+                .into_iter()
+                .zip(resolved.paths())
+                .find(|(typed, meant)| typed.is_file() && !meant.exists())
+            {
+                Some((_, meant)) => Err(Error::input(format!(
+                    "there is no file {}; paths start from the problem file's folder",
+                    meant.display()
+                ))),
+                None => self.read(&resolved, need),
+            }
+        });
         sheets.map_err(|error| self.locate(error.under(format_args!("data.{}", part.name()))))
     }
 
@@ -309,9 +323,7 @@ impl Project {
             .map(|(recipe, predicted)| Ok((recipe.parameter.table, Encoder::new(recipe, predicted, sheets)?)));
         let encoders: Vec<(usize, Encoder<'_>)> = encoders.collect::<Result<_>>()?;
         for (table, encoder) in &encoders {
-            self.warn(
-                encoder.unseen_levels(instances.iter().flat_map(|&instance| sheets.rows(instance, *table)).copied()),
-            );
+            self.warn(encoder.warnings(instances.iter().flat_map(|&instance| sheets.rows(instance, *table)).copied()));
         }
         let one = |&instance: &usize| {
             let features = encoders
@@ -320,8 +332,7 @@ impl Project {
                 .collect::<Result<_>>()?;
             Ok(Instance { name: instance_name(sheets.key(instance)), truth: self.truth(sheets, instance)?, features })
         };
-        // Threads stop at any error. Going over it again finds the first, so that the message is always the same.
-        instances.par_iter().map(one).collect::<Result<_>>().or_else(|_| instances.iter().map(one).collect())
+        try_map(instances.par_iter(), one)
     }
 
     fn dataset(
@@ -331,7 +342,14 @@ impl Project {
         layout: &Arc<Layout>,
     ) -> Result<Dataset> {
         let instances = self.instances(sheets, &sheets.by_name(instances), layout)?;
-        Dataset::with_layout(&self.task, layout, instances)
-            .map_err(|error| self.locate(error).at(Place::file(sheets.0[0].table.path())))
+        let data = Dataset::with_layout(&self.task, layout, instances)
+            .map_err(|error| self.locate(error).at(Place::file(sheets.0[0].table.path())))?;
+        if data.optima().iter().all(|&optimum| optimum == 0.0) {
+            let file = sheets.0[0].table.path().display();
+            self.warn([format!(
+                "{file}: every true optimum is zero, so no decision matters; check the problem's settings"
+            )]);
+        }
+        Ok(data)
     }
 }

@@ -116,7 +116,7 @@ impl Problem for Knapsack {
                 let (weights, limit) = (fixed(WEIGHT), limit(Real(lines[CAPACITY][0].offset)));
                 let costs: Vec<Affine> = lines[VALUE].iter().map(|&value| -value).collect();
                 let (mut classes, mut packer, mut values) =
-                    (Classes::of(&weights, limit), Packer::default(), Vec::new());
+                    (Classes::of(&weights, limit), Packer::within(budget), Vec::new());
                 let solve = |costs: &[f64]| match &mut classes {
                     Some(classes) => Ok(classes.solve(|item| -costs[item])),
                     None => {

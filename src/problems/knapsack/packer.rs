@@ -7,6 +7,7 @@
 
 use std::hint::select_unpredictable;
 
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
 use crate::piecewise::Number;
@@ -36,6 +37,7 @@ pub(super) struct Packer<N> {
     merged: Vec<State<N>>,
     /// The link before, and the item flipped.
     links: Vec<(u32, u32)>,
+    budget: Option<Budget>,
 }
 
 /// Room enough that a small knapsack allocates only once.
@@ -65,11 +67,17 @@ impl<N> Default for Packer<N> {
             flipped: buffer(),
             merged: buffer(),
             links: buffer(),
+            budget: None,
         }
     }
 }
 
 impl<N: Number> Packer<N> {
+    /// A solver that gives up a long solve when `budget` runs out.
+    pub fn within(budget: &Budget) -> Self {
+        Self { budget: Some(budget.clone()), ..Self::default() }
+    }
+
     /// The most valuable items that together weigh at most `limit`, which is not negative.
     pub fn solve(&mut self, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         self.solve_hoping(N::zero(), values, weights, limit)
@@ -128,6 +136,7 @@ impl<N: Number> Packer<N> {
                 limits::KNAPSACK_STATES,
                 "partial selections in one knapsack, too hard to solve exactly",
             )?;
+            self.budget.iter().filter(|_| self.states.len() > 1000).try_for_each(Budget::check)?;
             for state in &self.flipped {
                 if (state.value >= floor) & (state.weight <= limit) && best.is_none_or(|best| self.beats(state, &best))
                 {

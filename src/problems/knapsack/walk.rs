@@ -30,7 +30,6 @@ struct End<'a> {
     decline: f64,
 }
 
-#[derive(Default)]
 struct Buffers {
     packer: Packer<Real>,
     weights: Vec<Real>,
@@ -95,7 +94,7 @@ pub(super) fn convert(
     budget: &Budget,
     emit: Emit<'_, Vec<usize>>,
 ) -> Result<()> {
-    let buffers = &mut Buffers::default();
+    let buffers = &mut Buffers { packer: Packer::within(budget), weights: Vec::new() };
     let mut left = End::new(values, weights.to_vec(), limit, window.start, buffers)?;
     let mut right = End::new(
         values,

@@ -4,7 +4,7 @@ use ndarray::Axis;
 
 use super::starts::{predictions, truths};
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::exact::{Dataset, Line, Loss};
 use crate::model::LinearModel;
 use crate::piecewise::{Interval, Piecewise};
@@ -18,19 +18,22 @@ const CONSTRAINT_WIDTH: f64 = 0.8;
 const OBJECTIVE_WIDTH: f64 = 0.1;
 
 /// The exact total loss at `gammas`, which are in increasing order, on the line from `model` along `direction`.
+///
+/// There is none if the window is past a limit, as where it gives all of a knapsack's items the same ratio.
 pub(super) fn losses_at(
     data: &Dataset,
     model: &LinearModel,
     direction: &LinearModel,
     gammas: &[f64],
     budget: &Budget,
-) -> Result<Vec<f64>> {
+) -> Result<Option<Vec<f64>>> {
     let (first, last) = (gammas[0], gammas[gammas.len() - 1]);
     // No point may fall on an end of the window.
     let window = Interval::new(first - 1e-6 * (last - first), last + 1e-6 * (last - first));
-    let functions =
-        data.losses_along(0..data.len(), &Line::through(model, direction.clone()), Loss::PostHoc, window, budget)?;
-    Ok(Piecewise::sum(&functions).at_each(gammas))
+    match data.losses_along(0..data.len(), &Line::through(model, direction.clone()), Loss::PostHoc, window, budget) {
+        Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
+        functions => Ok(Some(Piecewise::sum(&functions?).at_each(gammas))),
+    }
 }
 
 /// How one predicted parameter's level and scale are searched.
@@ -128,7 +131,7 @@ fn smoothed_step(
     let [first, last] = reach.map(|widths| (widths * POINTS as f64).round() as isize);
     let (tail, widths) = (3 * POINTS as isize, |point: isize| point as f64 / POINTS as f64);
     let gammas: Vec<f64> = (first - tail..=last + tail).map(|point| gamma(widths(point))).collect();
-    let losses = losses_at(data, model, direction, &gammas, budget)?;
+    let Some(losses) = losses_at(data, model, direction, &gammas, budget)? else { return Ok(model.clone()) };
     let kernel: Vec<f64> = (-tail..=tail).map(|point| (-widths(point).powi(2) / 2.0).exp()).collect();
     let smoothed: Vec<f64> = losses.windows(kernel.len()).map(|losses| crate::problem::dot(losses, &kernel)).collect();
     // Of the points that are as good as the best, the nearest.

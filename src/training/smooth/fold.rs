@@ -32,6 +32,7 @@ struct Axis {
 pub(super) struct Fold {
     train: Dataset,
     pub held_out: Dataset,
+    pub start: LinearModel,
     model: LinearModel,
     /// The mean of `model` over the rounds, in which each round counts as much as all before it.
     pub mean: LinearModel,
@@ -58,7 +59,8 @@ impl Fold {
             train,
             held_out,
             mean: start.clone(),
-            model: start,
+            model: start.clone(),
+            start,
             coarse,
             units: Vec::new(),
             axes: Vec::new(),
@@ -102,7 +104,7 @@ impl Fold {
                 let reach = axis.reach.min(3.0 * leash);
                 let gammas: Vec<f64> =
                     (0..POINTS).map(|point| reach * ((2 * point + 1) as f64 / POINTS as f64 - 1.0)).collect();
-                let losses = losses_at(&self.train, &self.model, &direction, &gammas, budget)?;
+                let Some(losses) = losses_at(&self.train, &self.model, &direction, &gammas, budget)? else { continue };
 
                 // Each γ is weighed by how low its loss is, and by how near the start it stays. The step is their mean.
                 let energy =

@@ -21,6 +21,8 @@ use crate::method::Training;
 use crate::model::LinearModel;
 
 const FOLDS: usize = 4;
+/// How many runs of neighbouring instances the folds share out.
+const RUNS: usize = 24;
 /// The most rounds, unless the settings give a number of passes.
 const ROUNDS: usize = 8;
 /// Past this many instances times coefficients there is data enough for one fold, and no time for more.
@@ -37,10 +39,12 @@ struct Checkpoint {
 }
 
 impl Checkpoint {
-    fn new(folds: &[Fold], valid: Option<&Dataset>) -> Result<Self> {
-        let mean =
-            |index: usize| folds.iter().map(|fold| fold.mean.coefficients()[index]).sum::<f64>() / folds.len() as f64;
-        let model = LinearModel::from_fn(folds[0].mean.layout(), mean);
+    /// Adds the folds' mean change to `start`. That was fitted to all the data, so it knows the elements and levels that
+    /// a fold has not seen.
+    fn new(start: &LinearModel, folds: &[Fold], valid: Option<&Dataset>) -> Result<Self> {
+        let share = (folds.len() as f64).recip();
+        let model =
+            folds.iter().fold(start.clone(), |model, fold| model.moved(share, &fold.mean.moved(-1.0, &fold.start)));
         let held_out = folds.iter().map(|fold| (&fold.held_out, &fold.mean)).chain(valid.map(|valid| (valid, &model)));
         let outcomes: Vec<Vec<Outcome>> =
             held_out.map(|(data, model)| data.outcomes(model, Loss::PostHoc)).collect::<Result<_>>()?;
@@ -64,7 +68,8 @@ fn choose(checkpoints: &[Checkpoint]) -> Option<usize> {
     checkpoints.iter().position(|checkpoint| !checkpoint.loses_to(best))
 }
 
-/// Training and held-out parts of `data`. Neighbouring instances stay together, as they are often alike.
+/// Training and held-out parts of `data`. Short runs of instances stay together, as neighbours are often alike, and
+/// take turns, so that every fold sees every season.
 fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
     let count = data.len();
     let cut = |held_out: &dyn Fn(usize) -> bool| {
@@ -75,11 +80,11 @@ fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
         _ if count * data.layout().coefficient_count() > LARGE && count >= 400 => {
             vec![cut(&|at| at * 64 / count % 8 == 7)]
         }
-        _ => (0..FOLDS).map(|fold| cut(&|at| at * FOLDS / count == fold)).collect(),
+        _ => (0..FOLDS).map(|fold| cut(&|at| at * count.min(RUNS) / count % FOLDS == fold)).collect(),
     }
 }
 
-/// Trains from `init` or, without one, from regressions of its own. `start` is the result if no round ends in time.
+/// Trains from `init` or, without one, from regressions of its own. `start` is the result if no round beats it.
 pub(super) fn fit(
     data: &Dataset,
     valid: Option<&Dataset>,
@@ -91,7 +96,7 @@ pub(super) fn fit(
     let mut recorder = Recorder::new(monitor);
     let mut checkpoints: Vec<Checkpoint> = Vec::new();
     let mut rounds = || -> Result<StopReason> {
-        let (mut folds, first) = begin(data, valid, init, settings, &monitor.budget)?;
+        let (origin, mut folds, first) = begin(data, valid, init, settings, &monitor.budget)?;
         checkpoints.push(first);
         for round in 0.. {
             let last = &checkpoints[round];
@@ -106,31 +111,38 @@ pub(super) fn fit(
                 return Ok(StopReason::PassLimit);
             }
             folds.par_iter_mut().try_for_each(|fold| fold.advance(round, &monitor.budget))?;
-            checkpoints.push(Checkpoint::new(&folds, valid)?);
+            checkpoints.push(Checkpoint::new(&origin, &folds, valid)?);
         }
-        Ok(StopReason::Converged)
+        Ok(StopReason::NoValidGain)
     };
     let stop_reason = rounds().or_else(StopReason::from_error)?;
-    let model = choose(&checkpoints).map_or(start, |chosen| &checkpoints[chosen].model).clone();
-    Ok(recorder.finish(model, stop_reason))
+    // Where predictions are nearly perfect, a margin only costs.
+    let mut model = start;
+    if let Some(chosen) = choose(&checkpoints)
+        && recorder.history()[chosen].loss < Some(data.mean_loss(start, Loss::PostHoc)?)
+    {
+        model = &checkpoints[chosen].model;
+    }
+    Ok(recorder.finish(model.clone(), stop_reason))
 }
 
-/// The folds from the start that does best on held-out data.
+/// The start that does best on held-out data, with its folds.
 fn begin(
     data: &Dataset,
     valid: Option<&Dataset>,
     init: Option<&LinearModel>,
     settings: &Training,
     budget: &Budget,
-) -> Result<(Vec<Fold>, Checkpoint)> {
+) -> Result<(LinearModel, Vec<Fold>, Checkpoint)> {
     let parts = split(data);
     let from = |start: &(dyn Fn(&Dataset) -> LinearModel + Sync)| {
         let fold = |(number, (train, held_out)): (usize, &(Dataset, Dataset))| {
             Fold::new(train.clone(), held_out.clone(), start(train), (settings.seed, number as u64), budget)
         };
         let folds: Vec<Fold> = parts.par_iter().enumerate().map(fold).collect::<Result<_>>()?;
-        let checkpoint = Checkpoint::new(&folds, valid)?;
-        Ok((folds, checkpoint))
+        let origin = start(data);
+        let checkpoint = Checkpoint::new(&origin, &folds, valid)?;
+        Ok((origin, folds, checkpoint))
     };
     if let Some(init) = init {
         return from(&|_| init.clone());
@@ -139,5 +151,5 @@ fn begin(
         from(&|data| starts::on_roots(data, settings.strength))?,
         from(&|data| starts::plain(data, settings.strength))?,
     );
-    Ok(if robust.1.loses_to(&plain.1) { plain } else { robust })
+    Ok(if robust.2.loses_to(&plain.2) { plain } else { robust })
 }
