@@ -90,8 +90,9 @@ def main() -> None:
             train = [given.program, "train", folder / "problem.toml", "--json", *settings(*job.overrides)]
             start = ["--method", "bl-c", "--init", folder / "published-start.json", "--passes", job.passes]
             no_intercept = settings(*(f"predict.{parameter}.intercept=false" for parameter in job.parameters))
-            theirs = run(*job.theirs).seconds
             ours, default = median_run(*train, *start, *no_intercept), median_run(*train)
+            # They use one thread, so their CPU time is the least that their wall time could be.
+            theirs = run(*job.theirs).cpu_seconds
             exact = [ours.seconds, round(theirs / ours.seconds), f"{ours.json['test_regret']:.4f}"]
             row([job.name, theirs, *exact, default.seconds, round(theirs / default.seconds)])
 

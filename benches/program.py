@@ -19,6 +19,7 @@ class Run:
     """One whole process."""
 
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -44,7 +45,7 @@ def run(*command: Word) -> Run:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Run(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
+    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
 
 
 def median_run(*command: Word, seconds: float = 1.0) -> Run:

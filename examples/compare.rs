@@ -34,3 +34,8 @@ fn main() -> Result<()> {
     print!("{}", results.table("matrix").expect("the correction varies").latex());
     Ok(())
 }
+
+#[test]
+fn runs() -> Result<()> {
+    main()
+}

@@ -36,6 +36,12 @@ fn regret(folder: &Folder, options: &str) -> f64 {
     trained
 }
 
+/// How far off each prediction of the last model is.
+fn errors(folder: &Folder) -> Vec<f64> {
+    let predicted = numbers(&folder.ok("decide problem.toml --model model.json --data data.csv"), "predicted_weight");
+    predicted.iter().zip(numbers(&folder.read("data.csv"), "weight")).map(|(a, b)| (a - b).abs()).collect()
+}
+
 /// Forty instances of six items, each as two causes, a noise and a value.
 fn causes() -> impl Iterator<Item = (f64, [f64; 4])> {
     let wave = |row: u32, pace: f64| (f64::from(row) * pace).sin().abs();
@@ -66,9 +72,12 @@ fn features_may_be_on_any_scale_or_constant_or_repeated() {
     );
     for folder in [&wild, &twice] {
         assert!(regret(folder, "bl-c").max(regret(folder, "bl-s")) < regret(folder, "ridge"));
-        assert!(
-            regret(folder, "mse").max(regret(folder, "mlp")).max(regret(folder, "sfge")) < regret(folder, "constant")
-        );
+        assert!(regret(folder, "sfge") < regret(folder, "ridge"));
+        for method in ["mse", "mlp"] {
+            regret(folder, method);
+            // The noise alone gives 0.27, and the mean weight 0.95.
+            assert!(errors(folder).iter().sum::<f64>() / 240.0 < 0.4, "{method}");
+        }
     }
 }
 
@@ -90,11 +99,8 @@ fn the_default_method_keeps_what_only_part_of_the_period_shows() {
         vec![day, a, season, 1.0 + a + 0.2 * noise + if season == 3.0 { 5.0 } else { 0.0 }, value]
     };
     let folder = knapsack(14.0, &["a", "season"], causes().map(row));
-    regret(&folder, "bl-s --set predict.weight.categorical=['season']");
-    let decisions =
-        folder.ok("decide problem.toml --model model.json --data data.csv --set predict.weight.categorical=['season']");
-    let pairs = numbers(&decisions, "predicted_weight").into_iter().zip(numbers(&folder.read("data.csv"), "weight"));
-    assert!(pairs.into_iter().all(|(predicted, truth)| (predicted - truth).abs() < 1.0));
+    regret(folder.edit("problem.toml", |text| text + "categorical = ['season']"), "bl-s");
+    assert!(errors(&folder).iter().all(|&error| error < 1.0));
 }
 
 #[test]

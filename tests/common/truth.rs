@@ -6,6 +6,8 @@ use itertools::Itertools;
 use microlp::{ComparisonOp, OptimizationDirection};
 
 pub type Edges = Vec<(usize, usize)>;
+/// Edges, each with whether it is taken forward.
+type Path = Vec<(usize, bool)>;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Charge {
@@ -75,7 +77,7 @@ pub fn knapsack_regret(predicted: &[Vec<f64>], truth: &[Vec<f64>], correction: &
     (sum(knapsack(truth), values) - sum(kept, values)).abs() + penalty(kept)
 }
 
-/// Sends all that `path`, a list of (edge, forward), can take.
+/// Sends all that `path` can take.
 fn push(path: &[(usize, bool)], capacities: &[f64], flow: &mut [f64]) -> f64 {
     let room = |&(edge, forward): &(usize, bool)| if forward { capacities[edge] - flow[edge] } else { flow[edge] };
     let amount = path.iter().map(room).fold(f64::INFINITY, f64::min);
@@ -84,10 +86,10 @@ fn push(path: &[(usize, bool)], capacities: &[f64], flow: &mut [f64]) -> f64 {
 }
 
 /// Edmonds–Karp from node 0: the value, the flow on each edge, and the paths.
-pub fn max_flow(edges: &Edges, sink: usize, capacities: &[f64]) -> (f64, Vec<f64>, Vec<Vec<(usize, bool)>>) {
+pub fn max_flow(edges: &Edges, sink: usize, capacities: &[f64]) -> (f64, Vec<f64>, Vec<Path>) {
     let (mut value, mut flow, mut paths) = (0.0, vec![0.0; edges.len()], Vec::new());
     loop {
-        let mut routes: Vec<Option<Vec<(usize, bool)>>> = vec![None; sink + 1];
+        let mut routes: Vec<Option<Path>> = vec![None; sink + 1];
         routes[0] = Some(Vec::new());
         let mut queue = VecDeque::from([0]);
         while let Some(node) = queue.pop_front() {
