@@ -6,7 +6,6 @@ every instance. GRID is one with a shortest path whose edges are listed in an or
 
 import statistics
 import time
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ import numba
 import numpy as np
 import pandas as pd
 import pyepo
+import tomllib
 import torch
 from program import header, median_run, parser, row, settings
 
@@ -127,7 +127,9 @@ def main() -> None:
             theirs = their_epoch(data, solver, make_model(), method, rate)
             fixed = settings(f"train.learning_rate={rate}", "train.lambda=1", f"train.epochs={EPOCHS}")
             ours = median_run(*train, "--method", method, *fixed).json["seconds"] / EPOCHS
-            lines.append([folder.name, f"{method} epoch", 1000 * theirs, 1000 * ours, f"{theirs / ours:.1f} times faster"])
+            lines.append(
+                [folder.name, f"{method} epoch", 1000 * theirs, 1000 * ours, f"{theirs / ours:.1f} times faster"]
+            )
             if method == "spo" and folder == given.knapsack:
                 ours = median_run(*train, "--method", "bl-c", "--passes", 1).json["seconds"]
                 lines.append([folder.name, "bl-c pass", "", 1000 * ours, f"{ours / theirs:.1f} of their SPO+ epochs"])

@@ -52,9 +52,19 @@ def vertex_cover(root: Path, scratch: Path) -> Job:
     )
     # The program looks for its graph in the working folder.
     theirs: list[Word] = ["env", "-C", root, "./train_BALC", "ABILENE", edges, test_edges, nodes, test_nodes]
-    imported: list[Word] = ["vertex-cover", "--graph", root / "edge_ABILENE.txt", "--train", nodes, "--test", test_nodes]
+    imported: list[Word] = [
+        "vertex-cover",
+        "--graph",
+        root / "edge_ABILENE.txt",
+        "--train",
+        nodes,
+        "--test",
+        test_nodes,
+    ]
     imported += ["--train-traffic", edges, "--test-traffic", test_edges]
-    return Job("vertex-cover", [*theirs, scratch / "a", scratch / "b", 3, scratch / "c"], imported, 3, ["cost", "traffic"])
+    return Job(
+        "vertex-cover", [*theirs, scratch / "a", scratch / "b", 3, scratch / "c"], imported, 3, ["cost", "traffic"]
+    )
 
 
 def flow_shop(root: Path, scratch: Path) -> Job:
@@ -66,7 +76,9 @@ def flow_shop(root: Path, scratch: Path) -> Job:
 def min_cost_flow(root: Path, scratch: Path) -> Job:
     graph, train, test = (root / f"data/{part}_USA_100.txt" for part in ("graph", "train", "test"))
     theirs: list[Word] = [root / "train", graph, train, test, scratch / "a", 20, 3]
-    return Job("min-cost-flow", theirs, ["min-cost-flow", "--graph", graph, "--train", train, "--test", test], 3, ["cost"])
+    return Job(
+        "min-cost-flow", theirs, ["min-cost-flow", "--graph", graph, "--train", train, "--test", test], 3, ["cost"]
+    )
 
 
 def main() -> None:

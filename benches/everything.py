@@ -14,7 +14,22 @@ from pathlib import Path
 
 from program import Run, Word, header, median_run, parser, row, run
 
-METHODS = ["bl-s", "bl-c", "bl", "ridge", "mse", "spo", "blackbox", "intopt-c", "sfge", "knn", "cart", "forest", "mlp", "constant"]
+METHODS = [
+    "bl-s",
+    "bl-c",
+    "bl",
+    "ridge",
+    "mse",
+    "spo",
+    "blackbox",
+    "intopt-c",
+    "sfge",
+    "knn",
+    "cart",
+    "forest",
+    "mlp",
+    "constant",
+]
 # What to generate, and its small and large size.
 PROBLEMS = [
     ("knapsack", 10, 24),
@@ -67,12 +82,25 @@ def time_commands(program: Path, name: str, folder: Path) -> None:
     run(program, "train", problem, "--method", "ridge", "--out", model)
     parameter, entry = next(iter(json.loads(model.read_text())["parameters"].items()))
     coefficient = f"{parameter}.0.x1" if "elements" in entry else f"{parameter}.month"
-    tables = [f"{table}={folder}/train-{table}.csv" for table in ("nodes", "edges")] if "cover" in name else [str(folder / "train.csv")]
+    tables = (
+        [f"{table}={folder}/train-{table}.csv" for table in ("nodes", "edges")]
+        if "cover" in name
+        else [str(folder / "train.csv")]
+    )
     (folder / "study.toml").write_text('problems = ["problem.toml"]\nmethods = ["ridge", "constant"]\n')
     commands: dict[str, list[Word]] = {
         "load and evaluate": ["evaluate", problem, "--model", model, "--on", "train"],
         "decide": ["decide", problem, "--model", model, *(word for table in tables for word in ("--data", table))],
-        "landscape": ["landscape", problem, "--model", model, "--coefficient", coefficient, "--out", folder / "loss.svg"],
+        "landscape": [
+            "landscape",
+            problem,
+            "--model",
+            model,
+            "--coefficient",
+            coefficient,
+            "--out",
+            folder / "loss.svg",
+        ],
         "report": ["compare", folder / "study.toml", "--out", folder / "study"],
     }
     for work, command in commands.items():
@@ -87,7 +115,11 @@ def main() -> None:
     given = arguments.parse_args()
     print(f"Seed {given.seed}\n")
     header("Input", "Work", "Library, s", "Command, s", "Python, s", "Peak MB")
-    sized = [(f"{kind} --size {size} --instances {count}", "") for kind, small, large in PROBLEMS for size, count in [(small, 50), (large, 200)]]
+    sized = [
+        (f"{kind} --size {size} --instances {count}", "")
+        for kind, small, large in PROBLEMS
+        for size, count in [(small, 50), (large, 200)]
+    ]
     for name, options in SCALE if given.scale else sized:
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)

@@ -63,7 +63,9 @@ def settings(*pairs: str) -> list[str]:
 
 def row(cells: Sequence[object]) -> None:
     """Prints a row of a Markdown table."""
-    print("| " + " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
 
 
 def header(*headings: str) -> None:

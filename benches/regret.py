@@ -7,13 +7,13 @@ vertex-cover-abilene, flow-shop, min-cost-flow-usanet, knapsack-values, shortest
 import itertools
 import json
 import tempfile
-import tomllib
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean, mean
 from typing import Any
 
+import tomllib
 from program import Word, header, parser, row, run, settings
 
 SPLITS = range(5)
@@ -32,7 +32,9 @@ class Trainer:
             model.write_text(json.dumps(json.loads(model.read_text(), parse_float=lambda text: factor * float(text))))
             return run(self.program, "evaluate", *shared, "--model", model).json
 
-    def regret(self, folders: Sequence[str], options: Sequence[Word], overrides: Sequence[str], factor: float = 1) -> float:
+    def regret(
+        self, folders: Sequence[str], options: Sequence[Word], overrides: Sequence[str], factor: float = 1
+    ) -> float:
         return mean(self.score(folder, options, overrides, factor)["mean_regret"] for folder in folders)
 
 
@@ -41,13 +43,20 @@ def knapsack_weights(trainer: Trainer) -> None:
 
     def ratio(overrides: list[str]) -> float:
         published = ["--method", "bl-c", "--passes", "3", *settings("predict.weight.intercept=false"), "--init"]
-        theirs = mean(trainer.regret([one], [*published, trainer.data / one / "published-start.json"], overrides) for one in folders)
+        theirs = mean(
+            trainer.regret([one], [*published, trainer.data / one / "published-start.json"], overrides)
+            for one in folders
+        )
         return trainer.regret(folders, [], overrides) / theirs
 
     capacities, ratios = [100, 150, 200, 250], []
     header("bl-s over bl-c", *map(str, capacities))
-    for correction, penalty in itertools.product(["lowest-ratio", "heaviest", "drop-all"], ["proportional=0.1", "fixed=500"]):
-        cells = [[f"capacity={capacity}", f"correction={correction}", f"penalty={{{penalty}}}"] for capacity in capacities]
+    for correction, penalty in itertools.product(
+        ["lowest-ratio", "heaviest", "drop-all"], ["proportional=0.1", "fixed=500"]
+    ):
+        cells = [
+            [f"capacity={capacity}", f"correction={correction}", f"penalty={{{penalty}}}"] for capacity in capacities
+        ]
         with ThreadPoolExecutor() as pool:
             ratios += pool.map(ratio, cells)
         row([f"{correction}, {penalty}", *(f"{one:.2f}" for one in ratios[-len(capacities) :])])
@@ -57,12 +66,18 @@ def knapsack_weights(trainer: Trainer) -> None:
 def other_problems(trainer: Trainer) -> None:
     polska = [f"max-flow-polska/split-{split}" for split in SPLITS]
     jobs = [(f"POLSKA, {correction}", polska, [f"correction={correction}"]) for correction in ("scale", "reroute")]
-    jobs += [(name, [name], []) for name in ("max-flow-usanet", "vertex-cover-abilene", "flow-shop", "min-cost-flow-usanet")]
+    jobs += [
+        (name, [name], []) for name in ("max-flow-usanet", "vertex-cover-abilene", "flow-shop", "min-cost-flow-usanet")
+    ]
     methods, columns = ["bl-s", "bl-c", "ridge"], []
     header("Test regret", *methods, "Least squares × 100")
     for name, folders, overrides in jobs:
         columns.append([trainer.regret(folders, ["--method", method], overrides) for method in methods])
-        high = trainer.regret(folders, ["--method", "ridge"], [*overrides, "train.strength=0"], 100) if folders is polska else ""
+        high = (
+            trainer.regret(folders, ["--method", "ridge"], [*overrides, "train.strength=0"], 100)
+            if folders is polska
+            else ""
+        )
         row([name, *columns[-1], high])
     row(["Geometric mean", *map(geometric_mean, zip(*columns, strict=True)), ""])
     print()
@@ -76,18 +91,32 @@ def objectives(trainer: Trainer) -> None:
     products = [(folder, [*overrides, f"predict.value.features={features}"]) for folder, overrides in values]
 
     header("Normalized regret, %", "values, 60", "values, 120", "values, 180", "grid, degree 8", "grid, degree 6")
-    lines = [(method, values + grids, seeds) for method, seeds in [("bl-s", 1), ("spo", 5), ("blackbox", 5), ("bl-c", 1)]]
+    lines = [
+        (method, values + grids, seeds) for method, seeds in [("bl-s", 1), ("spo", 5), ("blackbox", 5), ("bl-c", 1)]
+    ]
     for method, jobs, seeds in [*lines, ("bl-s", products, 1)]:
-        scores = [[trainer.score(folder, ["--method", method, "--seed", seed], overrides) for seed in range(seeds)] for folder, overrides in jobs]
-        row([method + (", with products" if jobs is products else ""), *(f"{100 * mean(one['normalized_regret'] for one in runs):.2f}" for runs in scores)])
+        scores = [
+            [trainer.score(folder, ["--method", method, "--seed", seed], overrides) for seed in range(seeds)]
+            for folder, overrides in jobs
+        ]
+        row(
+            [
+                method + (", with products" if jobs is products else ""),
+                *(f"{100 * mean(one['normalized_regret'] for one in runs):.2f}" for runs in scores),
+            ]
+        )
+
+
+TABLES = {"weights": knapsack_weights, "others": other_problems, "objectives": objectives}
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("data", type=Path, metavar="DATA")
+    arguments.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
     given = arguments.parse_args()
-    for table in (knapsack_weights, other_problems, objectives):
-        table(Trainer(given.program, given.data))
+    for name in given.tables:
+        TABLES[name](Trainer(given.program, given.data))
 
 
 if __name__ == "__main__":

@@ -113,6 +113,19 @@ fn sums_of_ratios_match_their_terms_and_no_point_beats_the_minimum() {
 }
 
 #[test]
+fn a_sum_that_is_large_enough_to_run_in_parallel_matches_its_terms() {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let terms: Vec<Piecewise> = (0..3000).map(|_| random_function(&mut random)).collect();
+    let by_hand = |gamma: f64| terms.iter().map(|term| term.at(gamma).unwrap()).sum::<f64>();
+    let sum = Piecewise::sum(&terms);
+    let (gamma, value) = best(&sum, 0.0);
+    assert!(sum.piece_count() > 10_000 && (by_hand(gamma) - value).abs() < 1e-7);
+    for gamma in (0..300).map(|_| random.random_range(-15.0..25.0)) {
+        assert!((sum.at(gamma).unwrap() - by_hand(gamma)).abs() < 1e-7 && by_hand(gamma) >= value, "at {gamma}");
+    }
+}
+
+#[test]
 fn a_sum_is_defined_where_all_its_terms_are() {
     let mut short = Piecewise::starting_at(1.0);
     short.push(2.0, 1.0.into());

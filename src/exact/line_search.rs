@@ -127,7 +127,10 @@ pub fn line_search(
             window,
             budget,
         )?);
-        functions = vec![Piecewise::sum(&functions)];
+        let sum = Piecewise::sum(&functions);
+        // Freeing that many functions is work worth sharing.
+        functions.par_drain(..).with_min_len(1000).for_each(drop);
+        functions.push(sum);
         done = end;
         if done == data.len() {
             return best_point(data, line, loss, &functions[0], current.mean, to_beat);

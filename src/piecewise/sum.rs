@@ -1,12 +1,15 @@
 //! The sum of many piecewise functions, by one sort and one sweep.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::function::{Cell, Term};
 use super::{Affine, Interval, NOISE, Piecewise};
 
-/// Below this many breakpoints, a second thread costs more than it saves.
-const PARALLEL_SORT: usize = 20_000;
+/// From this many breakpoints on, the γ axis is cut into parts that are summed in parallel.
+const LARGE: usize = 8_000;
+/// Each part costs a visit to every function, so there are few.
+const PARTS: usize = 4;
 
 /// A running sum that keeps its rounding error, so that a huge term leaves no trace once it is taken out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -83,58 +86,79 @@ impl Piecewise {
     /// The sum of `functions`, on the interval where all of them are defined.
     pub fn sum(functions: &[Self]) -> Self {
         let domain = functions.iter().map(Self::domain).fold(Interval::ALL, Interval::intersect);
-        let mut sum = Self::starting_at(domain.start);
         if domain.is_empty() {
-            return sum;
+            return Self::starting_at(domain.start);
         }
+        let total: usize = functions.iter().map(Self::piece_count).sum();
+        if total < LARGE {
+            return Self::sum_on(functions, domain, total);
+        }
+        // The cuts depend on the functions alone, so the thread count changes nothing.
+        let sample = functions.iter().flat_map(|function| &function.cells).step_by(total / 500).map(|cell| cell.end);
+        let sample: Vec<f64> = sample.filter(|&end| domain.contains(end)).sorted_by(f64::total_cmp).collect();
+        let cuts = (1..PARTS).filter_map(|part| sample.get(part * sample.len() / PARTS).copied());
+        let ends: Vec<f64> = [domain.start].into_iter().chain(cuts).chain([domain.end]).dedup().collect();
+        let part = |ends: &[f64]| Self::sum_on(functions, Interval::new(ends[0], ends[1]), total / 3);
+        let parts: Vec<Self> = ends.par_windows(2).map(part).collect();
 
-        // Every function's cells in one list, so that an event is the number of the cell that ends.
-        let total = functions.iter().map(Self::piece_count).sum();
-        let mut cells: Vec<Cell> = Vec::with_capacity(total);
-        let mut events: Vec<(u64, u32)> = Vec::with_capacity(total);
-        // For each of those cells, how many of the sum's cells there are up to its end.
-        let mut ends: Vec<u32> = Vec::with_capacity(total);
-        let mut running = LineSum::default();
+        let mut sum = Self::starting_at(domain.start);
+        sum.cells.reserve(parts.iter().map(Self::piece_count).sum());
+        for Self { cells, terms, .. } in parts {
+            let before = sum.cells.len();
+            sum.terms.extend(
+                terms
+                    .into_iter()
+                    .map(|term| Term { cells: before + term.cells.start..before + term.cells.end, ..term }),
+            );
+            sum.cells.extend(cells);
+        }
+        sum
+    }
+
+    /// The sum on `window`, in which there are about `expected` breakpoints.
+    fn sum_on(functions: &[Self], window: Interval, expected: usize) -> Self {
+        // Every function's cells in the window in one list, so that an event is the number of the cell that ends.
+        let mut cells: Vec<Cell> = Vec::with_capacity(expected);
+        let mut events: Vec<(u64, u32)> = Vec::with_capacity(expected);
+        let (mut running, mut terms) = (LineSum::default(), Vec::new());
         for function in functions {
-            running.change(function.cells[function.cell_at(domain.start)].line, 1.0);
-            for cell in &function.cells {
-                if domain.contains(cell.end) {
-                    events.push((sort_key(cell.end), cells.len() as u32));
-                }
-                ends.push(if cell.end <= domain.start { 0 } else { u32::MAX });
-                cells.push(*cell);
-            }
+            let (first, last) =
+                (function.cell_at(window.start), function.cells.partition_point(|cell| cell.end < window.end));
+            let listed = cells.len();
+            running.change(function.cells[first].line, 1.0);
+            events.extend(
+                function.cells[first..last].iter().zip(listed as u32..).map(|(cell, at)| (sort_key(cell.end), at)),
+            );
+            cells.extend_from_slice(&function.cells[first..=last]);
+            // For now a term names the cell before its first, if that is in the window, and its last.
+            let inside = function.terms.iter().filter(|term| term.cells.start <= last && first < term.cells.end);
+            let place = |cell: usize| listed + cell.min(last) - first;
+            terms.extend(inside.map(|term| {
+                ((term.cells.start > first).then(|| place(term.cells.start - 1)), place(term.cells.end - 1), term.ratio)
+            }));
         }
-        // Equal breakpoints keep their order in either sort, so the thread count changes nothing.
-        match events.len() < PARALLEL_SORT {
-            true => events.sort_by_key(|event| event.0),
-            false => events.par_sort_by_key(|event| event.0),
-        }
+        events.sort_by_key(|event| event.0);
 
+        let mut sum = Self::starting_at(window.start);
         sum.cells.reserve(events.len() + 1);
+        // For each listed cell, how many of the sum's cells there are up to its end.
+        let mut ends = vec![u32::MAX; if terms.is_empty() { 0 } else { cells.len() }];
         for together in events.chunk_by(|a, b| a.0 == b.0) {
             sum.cells.push(Cell { end: cells[together[0].1 as usize].end, line: running.line() });
             for &(_, ending) in together {
                 let ending = ending as usize;
                 running.change(cells[ending].line, -1.0);
                 running.change(cells[ending + 1].line, 1.0);
-                ends[ending] = sum.cells.len() as u32;
+                ends.get_mut(ending).into_iter().for_each(|end| *end = sum.cells.len() as u32);
             }
         }
-        sum.cells.push(Cell { end: domain.end, line: running.line() });
+        sum.cells.push(Cell { end: window.end, line: running.line() });
 
-        sum.terms.reserve(functions.iter().map(|function| function.terms.len()).sum());
-        let mut first = 0;
-        for function in functions {
-            let place =
-                |cell: usize| if cell == 0 { 0 } else { (ends[first + cell - 1] as usize).min(sum.cells.len()) };
-            let moved = function
-                .terms
-                .iter()
-                .map(|term| Term { cells: place(term.cells.start)..place(term.cells.end), ratio: term.ratio });
-            sum.terms.extend(moved.filter(|term| !term.cells.is_empty()));
-            first += function.cells.len();
-        }
+        let end = |cell: usize| (ends[cell] as usize).min(sum.cells.len());
+        sum.terms = terms
+            .into_iter()
+            .map(|(before, last, ratio)| Term { cells: before.map_or(0, end)..end(last), ratio })
+            .collect();
         sum
     }
 }
