@@ -18,6 +18,8 @@ pub const INSTANCE_PIECES: usize = 1_000_000;
 pub const LINE_PIECES: usize = 50_000_000;
 /// Partial selections that one knapsack solve may create.
 pub const KNAPSACK_STATES: usize = 10_000_000;
+/// Partial selections that it may hold at once.
+pub const KNAPSACK_LIVE_STATES: usize = 500_000;
 /// Chosen items whose every subset the correction `best` tries, under a penalty that is not additive.
 pub const SUBSET_ITEMS: usize = 20;
 /// Nodes of a vertex cover's graph.

@@ -131,12 +131,7 @@ impl<N: Number> Packer<N> {
             self.flipped.clear();
             self.flipped.extend(self.states.iter().zip(self.links.len() as u32..).map(flip));
             self.links.extend(self.states.iter().map(|state| (state.link, item as u32)));
-            limits::check(
-                self.links.len(),
-                limits::KNAPSACK_STATES,
-                "partial selections in one knapsack, too hard to solve exactly",
-            )?;
-            self.budget.iter().filter(|_| self.states.len() > 1000).try_for_each(Budget::check)?;
+            self.check_effort()?;
             for state in &self.flipped {
                 if (state.value >= floor) & (state.weight <= limit) && best.is_none_or(|best| self.beats(state, &best))
                 {
@@ -165,6 +160,14 @@ impl<N: Number> Packer<N> {
         let mut chosen: Vec<usize> = (0..values.len()).collect();
         keep(&mut chosen, |&item| self.in_base[item]);
         Ok(Some(chosen))
+    }
+
+    #[inline]
+    fn check_effort(&self) -> Result<()> {
+        let what = "partial selections in one knapsack, too hard to solve exactly";
+        limits::check(self.links.len(), limits::KNAPSACK_STATES, what)?;
+        limits::check(self.states.len(), limits::KNAPSACK_LIVE_STATES, what)?;
+        self.budget.iter().filter(|_| self.states.len() > 1000).try_for_each(Budget::check)
     }
 
     /// The selection of every item that is worth more than its weight costs at `price`.
