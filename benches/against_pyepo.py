@@ -18,7 +18,7 @@ import tomllib
 import torch
 from program import header, median_run, parser, row, settings
 
-EPOCHS = 20
+EPOCHS = 50
 
 
 @numba.njit
@@ -78,9 +78,9 @@ def load(folder: Path) -> tuple[Any, Solver, Callable[[], torch.nn.Module]]:
     ((parameter, predict),) = problem["predict"].items()
     table = pd.read_csv(folder / problem["data"]["train"])
     instances = table["instance"].nunique()
-    costs = table[parameter].to_numpy().reshape(instances, -1)
+    costs = table[parameter].to_numpy(copy=True).reshape(instances, -1)
     features = table[predict["features"]]
-    rows = ((features - features.mean()) / features.std()).to_numpy().reshape(*costs.shape, -1)
+    rows = ((features - features.mean()) / features.std()).to_numpy(copy=True).reshape(*costs.shape, -1)
     size, width = rows.shape[1:]
     if problem["kind"] == "knapsack":
         weights, capacity = table["weight"].to_numpy(np.int64)[:size], int(problem["capacity"])
@@ -96,10 +96,13 @@ def load(folder: Path) -> tuple[Any, Solver, Callable[[], torch.nn.Module]]:
 def their_epoch(data: Any, solver: Solver, model: torch.nn.Module, method: str, rate: float) -> float:
     """The median seconds of an epoch."""
     spo, blackbox = pyepo.func.SPOPlus(solver, processes=1), pyepo.func.blackboxOpt(solver, lambd=1, processes=1)
+    tensors = next(iter(torch.utils.data.DataLoader(data, batch_size=len(data))))
     optimizer, times = torch.optim.Adam(model.parameters(), lr=rate), []
     for _ in range(EPOCHS):
         started = time.perf_counter()
-        for features, costs, decisions, optima in torch.utils.data.DataLoader(data, batch_size=32, shuffle=True):
+        # Indexing is much faster than the DataLoader of PyEPO's tutorials.
+        for batch in torch.randperm(len(data)).split(32):
+            features, costs, decisions, optima = (whole[batch] for whole in tensors)
             predicted = model(features)
             if method == "spo":
                 loss = spo(predicted, costs, decisions, optima)

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::passes::construct;
@@ -120,13 +121,9 @@ pub fn line_search(
     let (mut window, mut done, mut functions) = (Interval::ALL, 0, Vec::new());
     loop {
         let end = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());
-        functions.extend(data.losses_along(
-            current.order[done..end].par_iter().copied(),
-            line,
-            loss,
-            window,
-            budget,
-        )?);
+        // In the order in which they lie in memory.
+        let stage = current.order[done..end].iter().copied().sorted_unstable().collect_vec();
+        functions.extend(data.losses_along(stage, line, loss, window, budget)?);
         let sum = Piecewise::sum(&functions);
         // Freeing that many functions is work worth sharing.
         functions.par_drain(..).with_min_len(1000).for_each(drop);
