@@ -18,7 +18,7 @@ use super::run::Run;
 use super::sfge::Sfge;
 use super::standardized::Standardized;
 use super::{CacheRecords, ElementShare, Gradient};
-use crate::baselines::ridge;
+use crate::baselines::{constant, ridge};
 use crate::error::{Error, ErrorKind, Result};
 use crate::exact::Dataset;
 use crate::history::{Fit, Monitor, Step, StopReason};
@@ -168,7 +168,7 @@ fn candidates(settings: &Training, has_init: bool, spread: f64) -> Vec<Training>
         _ if has_init => vec![None],
         (Some(start), _) => vec![Some(start)],
         (None, Some(_)) => vec![Some(Start::Random)],
-        (None, None) if method == Method::Mse => vec![Some(Start::Random)],
+        (None, None) if method == Method::Mse => vec![None],
         (None, None) if matches!(method, Method::IntoptC | Method::Sfge) => vec![Some(Start::Ridge)],
         (None, None) => vec![Some(Start::Ridge), Some(Start::Random)],
     };
@@ -184,6 +184,11 @@ impl Shared<'_> {
         let weights = match (self.init, candidate.start) {
             (Some(init), _) => self.features.weights(init),
             (None, Some(Start::Ridge)) => self.features.weights(&ridge(data, candidate.strength).0),
+            // `mse` starts at the mean, as our small steps would take long to reach targets far from zero.
+            (None, None) => {
+                let means = self.features.weights(&constant(data));
+                means.into_iter().zip(self.features.fan_ins()).map(|(mean, free)| free.map_or(0.0, |_| mean)).collect()
+            }
             (None, _) => {
                 // As PyTorch starts a linear layer, or smaller where the targets are in our units.
                 let size = if self.settings.learning_rate.is_some() { 1.0 } else { 0.1 };
