@@ -58,7 +58,7 @@ impl Cells {
 
     /// The number of the name in `cell`, unless that is empty.
     pub(super) fn code_of(&mut self, cell: &str) -> Option<u32> {
-        let name = Some(number::name(cell)).filter(|name| !number::is_missing_name(&name))?;
+        let name = Some(number::name(cell)).filter(|name| !number::is_missing_name(name))?;
         Some(self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into_owned()).0) as u32)
     }
 }
