@@ -146,10 +146,14 @@ where
 {
     let (mut quick, mut traced) = (Vec::new(), Vec::new());
     problem
-        .convert(lines, window, &Budget::default(), &mut |interval, decision| Ok(quick.extend([(interval, decision)])))
+        .convert(lines, window, &Budget::default(), &mut |interval, decision| {
+            quick.push((interval, decision));
+            Ok(())
+        })
         .unwrap();
     convert_by_tracing(problem, lines, window, &Budget::default(), &mut |interval, decision| {
-        Ok(traced.extend([(interval, decision)]))
+        traced.push((interval, decision));
+        Ok(())
     })
     .unwrap();
     let wide = |interval: &Interval| {
