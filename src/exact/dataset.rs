@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{Loss, Outcome, Task};
 use crate::error::{Error, Result, try_map};
-use crate::model::{Instance, Layout, Predicted, Predictor};
+use crate::model::{Instance, Layout, LinearModel, Predicted, Predictor};
 use crate::problem::Role;
 
 /// Instances of a [`Task`] whose true parameters are known. Clones and subsets share the instances.
@@ -150,6 +150,21 @@ impl Dataset {
             work(at, instance).map_err(|error| error.within(format_args!("instance {}", instance.name)))
         };
         try_map(positions.into_par_iter(), one)
+    }
+
+    /// All true values of the parameter that `block` predicts.
+    pub(crate) fn truths(&self, block: usize) -> Array1<f64> {
+        let position = self.layout.parameters()[block];
+        self.instances.iter().flat_map(|instance| &instance.truth[position]).copied().collect()
+    }
+
+    /// All predictions of `model` for `block`, in the order of [`truths`](Self::truths).
+    pub(crate) fn predictions(&self, model: &LinearModel, block: usize) -> Array1<f64> {
+        let mut predictions = Vec::new();
+        for instance in &self.instances {
+            predictions.extend(model.predictions(block, &instance.features[block]));
+        }
+        predictions.into()
     }
 
     /// For each set of coefficients of `block`, the rows that use it.

@@ -44,7 +44,8 @@ pub struct Stretch {
 /// The whole piecewise `loss` on `line`, with its minimum.
 pub fn landscape(data: &Dataset, line: &Line, loss: Loss, budget: &Budget) -> Result<Landscape> {
     let current = Move { gamma: line.current, loss: data.mean_loss(&line.at(line.current), loss)? };
-    let total = Piecewise::sum(&data.losses_along(0..data.len(), line, loss, Interval::ALL, budget)?);
+    let instances = (0..data.len()).collect_vec();
+    let total = Piecewise::sum(&data.losses_along(&instances, line, loss, Interval::ALL, budget)?);
     let best = best_point(data, line, loss, &total, current.loss, f64::INFINITY)?;
     let best = best.map(|(gamma, losses)| Move { gamma, loss: losses.mean() });
     let best = best.ok_or_else(|| Error::solver("the loss has no minimum on this line"))?;

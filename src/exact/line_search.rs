@@ -1,16 +1,12 @@
-//! The exact loss along a line of models, and the jump to its minimum.
+//! The jump to the minimum of the exact loss along a line.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use itertools::Itertools;
-use rayon::prelude::*;
 
-use super::passes::construct;
-use super::{Dataset, Evaluation, Loss};
+use super::{Dataset, Evaluation, Line, Loss};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::limits;
 use crate::model::LinearModel;
 use crate::piecewise::{Interval, NOISE, Piecewise};
 
@@ -20,36 +16,6 @@ const TOLERANCE: f64 = 1e-8;
 const ATTEMPTS: usize = 4;
 /// The fewest instances between two attempts to narrow the search.
 const MIN_STAGE: usize = 8;
-
-/// The models `origin` + γ × `direction`.
-#[derive(Clone, Debug)]
-pub struct Line {
-    /// The model at γ = 0.
-    pub origin: LinearModel,
-    /// What one unit of γ adds.
-    pub direction: LinearModel,
-    /// The γ of the model that the search starts from.
-    pub current: f64,
-}
-
-impl Line {
-    /// The line through `model` on which γ is its coefficient number `index`.
-    pub fn coordinate(model: &LinearModel, index: usize) -> Self {
-        let mut origin = model.clone();
-        let current = std::mem::take(&mut origin.coefficients_mut()[index]);
-        Self { origin, direction: LinearModel::from_fn(model.layout(), |other| f64::from(other == index)), current }
-    }
-
-    /// The line from `model` along `direction`.
-    pub fn through(model: &LinearModel, direction: LinearModel) -> Self {
-        Self { origin: model.clone(), direction, current: 0.0 }
-    }
-
-    /// The model at `gamma`.
-    pub fn at(&self, gamma: f64) -> LinearModel {
-        self.origin.moved(gamma, &self.direction)
-    }
-}
 
 /// A model's loss on each instance, by plain evaluation.
 #[derive(Clone, Debug)]
@@ -75,28 +41,6 @@ impl Losses {
 }
 
 impl Dataset {
-    /// The loss on `window` of each of the `instances`.
-    pub(crate) fn losses_along(
-        &self,
-        instances: impl IntoParallelIterator<Item = usize, Iter: IndexedParallelIterator>,
-        line: &Line,
-        loss: Loss,
-        window: Interval,
-        budget: &Budget,
-    ) -> Result<Vec<Piecewise>> {
-        let pieces = AtomicUsize::new(0);
-        self.map(instances, |at, instance| {
-            let lines = construct(line, instance);
-            let function = self.task().loss_along(&lines, &instance.truth, self.optima()[at], loss, window, budget)?;
-            // Small functions cannot reach the limit, and counting them would make the threads wait on each other.
-            if function.piece_count() * self.len() > limits::LINE_PIECES {
-                let so_far = pieces.fetch_add(function.piece_count(), Ordering::Relaxed);
-                limits::check(so_far, limits::LINE_PIECES, "pieces on one line")?;
-            }
-            Ok(function)
-        })
-    }
-
     /// How close to a minimum is close enough, for a mean loss of `current`.
     pub(crate) fn tolerance(&self, current: f64) -> f64 {
         let size = self.optima().iter().map(|optimum| optimum.abs()).sum::<f64>() / self.len() as f64;
@@ -123,11 +67,8 @@ pub fn line_search(
         let end = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());
         // In the order in which they lie in memory.
         let stage = current.order[done..end].iter().copied().sorted_unstable().collect_vec();
-        functions.extend(data.losses_along(stage, line, loss, window, budget)?);
-        let sum = Piecewise::sum(&functions);
-        // Freeing that many functions is work worth sharing.
-        functions.par_drain(..).with_min_len(1000).for_each(drop);
-        functions.push(sum);
+        functions.extend(data.losses_along(&stage, line, loss, window, budget)?);
+        functions = vec![Piecewise::sum(&functions)];
         done = end;
         if done == data.len() {
             return best_point(data, line, loss, &functions[0], current.mean, to_beat);

@@ -7,14 +7,17 @@ mod check;
 mod dataset;
 mod descent;
 mod landscape;
+mod line;
 mod line_search;
 pub mod passes;
 mod task;
+mod total;
 
 pub use check::check_exactness;
 pub(crate) use dataset::Rows;
 pub use dataset::{Dataset, Evaluation};
 pub use descent::coordinate_descent;
 pub use landscape::{Landscape, Move, Stretch, landscape};
-pub use line_search::{Line, Losses, line_search};
+pub use line::Line;
+pub use line_search::{Losses, line_search};
 pub use task::{Decided, Loss, Outcome, Task};

@@ -11,13 +11,8 @@ use crate::problem::{Correction, Emit, Parameters, Penalty, Problem, Repair, Sen
 
 /// Construct: writes each parameter of `instance` as aγ + b, for the models on `line`.
 pub fn construct(line: &Line, instance: &Instance) -> Vec<Vec<Affine>> {
-    let predicted = line.origin.layout().parameters();
-    let one = |(position, truth): (usize, &Vec<f64>)| match predicted.iter().position(|&own| own == position) {
-        Some(block) => {
-            let features = &instance.features[block];
-            let pairs = line.direction.predictions(block, features).zip(line.origin.predictions(block, features));
-            pairs.map(|(slope, offset)| Affine::new(slope, offset)).collect()
-        }
+    let one = |(position, truth): (usize, &Vec<f64>)| match line.block_of(position) {
+        Some(block) => line.predictions(block, &instance.features[block]),
         None => lift_all(truth),
     };
     instance.truth.iter().enumerate().map(one).collect()

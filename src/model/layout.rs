@@ -106,6 +106,12 @@ impl Layout {
         &self.parameters
     }
 
+    /// The block that predicts the parameter at `position` in the schema, if any does.
+    #[inline]
+    pub fn block_of(&self, position: usize) -> Option<usize> {
+        self.parameters.iter().position(|&own| own == position)
+    }
+
     /// How many coefficients a model has, intercepts included.
     pub fn coefficient_count(&self) -> usize {
         self.starts[self.blocks.len()]
@@ -115,6 +121,21 @@ impl Layout {
     #[inline]
     pub fn range(&self, block: usize) -> Range<usize> {
         self.starts[block]..self.starts[block + 1]
+    }
+
+    /// Each row of `features`, with where its set of coefficients sits.
+    #[inline]
+    pub(crate) fn sets<'a>(
+        &'a self,
+        block: usize,
+        features: &'a Features,
+    ) -> impl ExactSizeIterator<Item = (Range<usize>, &'a [f64])> {
+        let (predicted, start) = (&self.blocks[block], self.starts[block]);
+        let width = predicted.width();
+        features.rows().enumerate().map(move |(row, values)| {
+            let first = start + predicted.group(features, row) * width;
+            (first..first + width, values)
+        })
     }
 
     /// The block, group and feature (the intercept is last) of coefficient `index`.
@@ -156,8 +177,7 @@ impl Layout {
 
     /// The parameters that a decision for `instance` is made from: the predictions, and the known ones as they are.
     pub fn parameters_of(&self, predictor: &dyn Predictor, instance: &Instance) -> Result<Vec<Vec<f64>>> {
-        let one = |(position, truth): (usize, &Vec<f64>)| match self.parameters.iter().position(|&own| own == position)
-        {
+        let one = |(position, truth): (usize, &Vec<f64>)| match self.block_of(position) {
             Some(block) => predictor.predict(block, &instance.features[block]),
             None => Ok(truth.clone()),
         };

@@ -1,5 +1,6 @@
 //! The linear model.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Features, Layout, Predictor};
@@ -57,12 +58,14 @@ impl LinearModel {
     /// The prediction for each row of `features`.
     #[inline]
     pub fn predictions<'a>(&'a self, block: usize, features: &'a Features) -> impl ExactSizeIterator<Item = f64> + 'a {
-        let (predicted, coefficients) = (&self.layout.blocks()[block], self.block(block));
-        let width = predicted.width();
-        features.rows().enumerate().map(move |(row, values)| {
-            let own = &coefficients[predicted.group(features, row) * width..][..width];
-            values.iter().zip(own).fold(own[width - 1], |sum, (value, coefficient)| sum + value * coefficient)
-        })
+        self.layout.sets(block, features).map(|(set, values)| self.apply(set, values))
+    }
+
+    /// The prediction of one `set` of coefficients from the features' `values`.
+    #[inline]
+    pub(crate) fn apply(&self, set: Range<usize>, values: &[f64]) -> f64 {
+        let own = &self.coefficients[set];
+        values.iter().zip(own).fold(own[values.len()], |sum, (value, coefficient)| sum + value * coefficient)
     }
 }
 

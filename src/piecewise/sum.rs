@@ -8,8 +8,9 @@ use super::{Affine, Interval, NOISE, Piecewise};
 
 /// From this many breakpoints on, the γ axis is cut into parts that are summed in parallel.
 const LARGE: usize = 8_000;
-/// Each part costs a visit to every function, so there are few.
+/// There are at least this many parts, and more where the breakpoints of each would not fit in the processor's cache.
 const PARTS: usize = 4;
+const PART_SIZE: usize = 16_000;
 
 /// A running sum that keeps its rounding error, so that a huge term leaves no trace once it is taken out.
 #[derive(Clone, Copy, Debug, Default)]
@@ -93,12 +94,15 @@ impl Piecewise {
         if total < LARGE {
             return Self::sum_on(functions, domain, total);
         }
+        // Each part costs a visit to every function.
+        let count = (total / PART_SIZE.max(8 * functions.len())).max(PARTS);
         // The cuts depend on the functions alone, so the thread count changes nothing.
-        let sample = functions.iter().flat_map(|function| &function.cells).step_by(total / 500).map(|cell| cell.end);
+        let sample =
+            functions.iter().flat_map(|function| &function.cells).step_by(total / (100 * count)).map(|cell| cell.end);
         let sample: Vec<f64> = sample.filter(|&end| domain.contains(end)).sorted_by(f64::total_cmp).collect();
-        let cuts = (1..PARTS).filter_map(|part| sample.get(part * sample.len() / PARTS).copied());
+        let cuts = (1..count).filter_map(|part| sample.get(part * sample.len() / count).copied());
         let ends: Vec<f64> = [domain.start].into_iter().chain(cuts).chain([domain.end]).dedup().collect();
-        let part = |ends: &[f64]| Self::sum_on(functions, Interval::new(ends[0], ends[1]), total / 3);
+        let part = |ends: &[f64]| Self::sum_on(functions, Interval::new(ends[0], ends[1]), total / (count - 1));
         let parts: Vec<Self> = ends.par_windows(2).map(part).collect();
 
         let mut sum = Self::starting_at(domain.start);

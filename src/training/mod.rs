@@ -133,7 +133,7 @@ pub fn train_with(data: &Dataset, settings: &Training, options: Options<'_>) -> 
     let trained = match method {
         Method::BlS => {
             let start = init.clone().unwrap_or_else(|| baselines::ridge(data, settings.strength).0);
-            stepped(smooth::fit(data, valid, &start, init.as_ref(), settings, &monitor)?, start, settings.clone())
+            stepped(smooth::fit(data, valid, &start, init.is_some(), settings, &monitor)?, start, settings.clone())
         }
         Method::BlC | Method::Bl => {
             let start = init.unwrap_or_else(|| baselines::ridge(data, settings.strength).0);

@@ -1,9 +1,10 @@
 //! IntOpt-C (Hu, Lee and Lee, AAAI 2023): the post-hoc regret of a packing LP's barrier solution, under `scale`.
 
 use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
+use rayon::prelude::*;
 
 use super::Gradient;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, try_map};
 use crate::exact::Dataset;
 use crate::history::Step;
 
@@ -40,10 +41,21 @@ impl Barrier<'_> {
 
     /// G diag(`by_path`) Gᵀ + diag(`by_edge`): the Newton system, with a row for each edge however many paths there are.
     fn factor(&self, by_path: &DVector<f64>, by_edge: &DVector<f64>) -> Result<System> {
-        let mut matrix = DMatrix::from_diagonal(by_edge);
-        for (path, weight) in self.paths.iter().zip(by_path) {
-            path.iter().for_each(|&a| path.iter().for_each(|&b| matrix[(b, a)] += weight));
+        // Neighbouring paths mostly start alike. A shared start is entered once, with the sum of their weights.
+        let mut half = DMatrix::from_diagonal(&(by_edge / 2.0));
+        let mut carried = vec![0.0; by_edge.len() + 1];
+        for (at, (path, weight)) in self.paths.iter().zip(by_path).enumerate() {
+            let next = self.paths.get(at + 1).into_iter().flatten();
+            let shared = path.iter().zip(next).take_while(|(a, b)| a == b).count();
+            carried[path.len()] += weight;
+            for (place, &edge) in path.iter().enumerate().skip(shared).rev() {
+                let (weight, mut column) = (std::mem::take(&mut carried[place + 1]), half.column_mut(edge));
+                carried[place] += weight;
+                path[..place].iter().for_each(|&earlier| column[earlier] += weight);
+                column[edge] += weight / 2.0;
+            }
         }
+        let mut matrix = half.transpose() + half;
         // Edges in series make it singular but for `by_edge`, which rounding can swamp.
         (0..by_edge.len()).for_each(|edge| matrix[(edge, edge)] *= 1.0 + 1e-15);
         matrix
@@ -124,9 +136,10 @@ pub(super) struct IntOpt<'a> {
 impl Gradient for IntOpt<'_> {
     fn differentiate(&mut self, batch: &[usize], values: &mut [Vec<f64>]) -> Result<()> {
         self.calls += batch.len() as u64;
-        batch.iter().zip(values).try_for_each(|(&at, values)| {
-            self.barrier.differentiate(values, &self.data.instances()[at].truth[0]).map(drop)
-        })
+        let one = |(&at, values): (&usize, &mut Vec<f64>)| {
+            self.barrier.differentiate(values, &self.data.instances()[at].truth[0])
+        };
+        try_map(batch.par_iter().zip(values), one).map(drop)
     }
 
     fn end_epoch(&mut self) -> Step {

@@ -1,5 +1,7 @@
 //! The gradients of squared error, SPO+ (Elmachtoub and Grigas) and Blackbox (Vlastelica et al.).
 
+use ndarray::Array1;
+
 use super::cache::Oracle;
 use super::{CacheRecords, Gradient};
 use crate::error::Result;
@@ -23,15 +25,9 @@ impl Gradient for Mse<'_> {
 
     /// The two-stage approach never looks at a decision.
     fn validate(&self, valid: &Dataset, model: &LinearModel) -> Result<f64> {
-        let blocks = || valid.layout().parameters().iter().enumerate();
-        let pairs = valid.instances().iter().flat_map(|instance| {
-            blocks().flat_map(|(block, &position)| {
-                model.predictions(block, &instance.features[block]).zip(&instance.truth[position])
-            })
-        });
-        let (sum, count) =
-            pairs.fold((0.0, 0.0), |(sum, count), (value, truth)| (sum + (value - truth).powi(2), count + 1.0));
-        Ok(sum / count)
+        let errors = |block: usize| valid.predictions(model, block) - valid.truths(block);
+        let errors: Array1<f64> = (0..valid.layout().blocks().len()).flat_map(errors).collect();
+        Ok(errors.dot(&errors) / errors.len() as f64)
     }
 
     fn end_epoch(&mut self) -> Step {

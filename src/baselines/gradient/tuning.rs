@@ -82,7 +82,7 @@ pub(crate) fn descend(
         return Err(Error::new(ErrorKind::Unsuited, "the Hamming loss needs decisions of 0 or 1; use `regret`")
             .under("train.loss"));
     }
-    let spreads: Vec<f64> = all.layout().parameters().iter().map(|&position| spread(all, position)).collect();
+    let spreads: Vec<f64> = (0..all.layout().blocks().len()).map(|block| spread(&all.truths(block))).collect();
     let candidates = candidates(settings, init.is_some(), spreads[0]);
     let chooses = candidates.len() > 1 || keeps_best(settings);
     let split = (chooses && valid.is_none()).then(|| hold_out(all, settings.seed));
@@ -136,8 +136,7 @@ fn keeps_best(settings: &Training) -> bool {
 }
 
 /// The standard deviation of a true parameter, or its size if it does not vary, or else one.
-fn spread(data: &Dataset, position: usize) -> f64 {
-    let values: Array1<f64> = data.instances().iter().flat_map(|instance| &instance.truth[position]).copied().collect();
+fn spread(values: &Array1<f64>) -> f64 {
     let size = values.mean().unwrap_or(0.0).abs();
     [values.std(0.0), size].into_iter().find(|&spread| spread > 1e-9 * size).unwrap_or(1.0)
 }

@@ -36,7 +36,7 @@ impl Regressor {
         }
         Ok(match settings.method {
             Method::Knn => Self::Knn(Neighbours::new(rows, settings.neighbours.unwrap_or(5))),
-            Method::Cart => Self::Trees(vec![Tree::fit(&rows, 0..rows.targets.len(), settings)?]),
+            Method::Cart => Self::Trees(vec![Tree::fit(&rows, &vec![1.0; rows.targets.len()], settings)?]),
             Method::Forest => Self::Trees(tree::forest(&rows, settings, budget)?),
             _ => Self::Mlp(Network::fit(rows, valid, settings, budget)?),
         })
@@ -59,7 +59,7 @@ impl Regressor {
     fn predict(&self, features: &[f64]) -> Result<f64> {
         match self {
             Self::Knn(neighbours) => neighbours.predict(features),
-            Self::Trees(trees) => Ok(trees.iter().map(|tree| tree.predict(features)).sum::<f64>() / trees.len() as f64),
+            Self::Trees(trees) => Ok(tree::predict(trees, features)),
             Self::Mlp(network) => Ok(network.predict(features)),
         }
     }

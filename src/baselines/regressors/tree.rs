@@ -1,5 +1,7 @@
 //! Regression trees and forests. Smartcore grows them; they are kept in a form of our own, which outlasts its versions.
 
+use std::hint::select_unpredictable;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -12,10 +14,12 @@ use crate::error::{Error, Result};
 use crate::exact::Rows;
 use crate::method::Training;
 
-/// Nodes as (feature, value, below, above). Rows whose feature is at most the value go below. A leaf has zero for its
-/// children, and its prediction as the value.
+/// (feature, value, below, above). Rows whose feature is at most the value go below. A leaf has zero for its children,
+/// and its prediction as the value.
+type Node = (u32, f64, u32, u32);
+
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Tree(Vec<(u32, f64, u32, u32)>);
+pub(crate) struct Tree(Vec<Node>);
 
 /// What smartcore's trees serialize as, which is the only way to their nodes.
 #[derive(Deserialize)]
@@ -42,22 +46,22 @@ impl Tree {
         Self(vec![(0, value, 0, 0)])
     }
 
-    /// Grows a tree on the rows in `sample`.
-    pub fn fit(rows: &Rows, sample: impl Iterator<Item = usize>, settings: &Training) -> Result<Self> {
-        let (features, targets): (Vec<Vec<f64>>, Vec<f64>) =
-            sample.map(|row| (rows.features.row(row).to_vec(), rows.targets[row])).unzip();
+    /// Grows a tree on a sample that has each row as often as `counts` says.
+    pub fn fit(rows: &Rows, counts: &[f64], settings: &Training) -> Result<Self> {
+        let (sample, counts): (Vec<usize>, Vec<f64>) =
+            counts.iter().copied().enumerate().filter(|&(_, count)| count > 0.0).unzip();
+        let columns = rows.features.columns().into_iter().flat_map(|column| sample.iter().map(move |&row| column[row]));
+        let features = DenseMatrix::new(sample.len(), rows.features.ncols(), columns.collect(), true);
+        let targets: Vec<f64> = sample.iter().map(|&row| rows.targets[row]).collect();
         let parameters = DecisionTreeRegressorParameters {
             max_depth: None,
             min_samples_leaf: settings.min_leaf.unwrap_or(1),
             min_samples_split: 2,
             seed: Some(settings.seed),
         };
-        let grown = DecisionTreeRegressor::fit(
-            &DenseMatrix::from_2d_vec(&features).map_err(Error::solver)?,
-            &targets,
-            parameters,
-        )
-        .map_err(Error::solver)?;
+        let grown = features
+            .and_then(|features| DecisionTreeRegressor::fit_with_weights(&features, &targets, &counts, parameters))
+            .map_err(Error::solver)?;
         let grown: Grown =
             serde_json::to_vec(&grown).and_then(|text| serde_json::from_slice(&text)).map_err(Error::solver)?;
         let node = |node: GrownNode| match (node.split_value, node.true_child, node.false_child) {
@@ -69,23 +73,28 @@ impl Tree {
 
     /// Whether every way down ends in a leaf.
     pub fn is_sound(&self, features: usize) -> bool {
-        let sound = |(at, &(feature, _, below, above)): (usize, &(u32, f64, u32, u32))| {
+        let sound = |(at, &(feature, _, below, above)): (usize, &Node)| {
             below == 0
                 || ((feature as usize) < features
                     && [below, above].iter().all(|&child| (at + 1..self.0.len()).contains(&(child as usize))))
         };
         !self.0.is_empty() && self.0.iter().enumerate().all(sound)
     }
+}
 
-    pub fn predict(&self, features: &[f64]) -> f64 {
-        let mut at = 0;
-        loop {
-            match self.0[at as usize] {
-                (_, value, 0, _) => return value,
-                (feature, value, below, above) => at = if features[feature as usize] <= value { below } else { above },
-            }
+/// The mean prediction of `trees`. They take a step each in turn, so that their waits for memory overlap.
+pub(super) fn predict(trees: &[Tree], features: &[f64]) -> f64 {
+    let mut nodes: Vec<Node> = trees.iter().map(|tree| tree.0[0]).collect();
+    let mut open: Vec<usize> = (0..trees.len()).filter(|&tree| nodes[tree].2 != 0).collect();
+    while !open.is_empty() {
+        for &tree in &open {
+            let (feature, value, below, above) = nodes[tree];
+            nodes[tree] =
+                trees[tree].0[select_unpredictable(features[feature as usize] <= value, below, above) as usize];
         }
+        open.retain(|&tree| nodes[tree].2 != 0);
     }
+    nodes.iter().map(|leaf| leaf.1).sum::<f64>() / trees.len() as f64
 }
 
 /// Trees on bootstrap samples, with every feature open to every split, as scikit-learn grows them for regression.
@@ -94,7 +103,9 @@ pub(super) fn forest(rows: &Rows, settings: &Training, budget: &Budget) -> Resul
     let grow = |tree: usize| {
         let mut random = ChaCha8Rng::seed_from_u64(settings.seed);
         random.set_stream(tree as u64);
-        Tree::fit(rows, (0..count).map(|_| random.random_range(0..count)), settings)
+        let mut counts = vec![0.0; count];
+        (0..count).for_each(|_| counts[random.random_range(0..count)] += 1.0);
+        Tree::fit(rows, &counts, settings)
     };
     (0..settings.trees.unwrap_or(100))
         .into_par_iter()

@@ -4,6 +4,7 @@
 
 mod classes;
 mod corrections;
+mod frontier;
 mod packer;
 mod subsets;
 mod walk;

@@ -4,39 +4,30 @@
 //! gives an upper bound, and each item a loss for being flipped in or out. Dynamic programming over the
 //! undominated selections then flips items by increasing loss, until none can pay. Any price gives the same answer;
 //! that of the LP relaxation leaves the fewest items in doubt.
+//!
+//! The flips are shared between two halves, and each new selection of one is paired with the best of the other that
+//! fits beside it (Horowitz and Sahni). Two short lists then stand for one of about their product's length.
 
-use std::hint::select_unpredictable;
-
+use super::frontier::{BASE, Flip, Selections, State, keep};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
 use crate::piecewise::Number;
 
-/// The link of the selection in which nothing is flipped.
-const BASE: u32 = u32::MAX;
-
-/// A selection, as the base with some items flipped.
-#[derive(Clone, Copy)]
-struct State<N> {
-    weight: N,
-    value: N,
-    /// The most that it can be worth after further flips.
-    bound: N,
-    link: u32,
-}
+/// The flips that are made before the other items are sorted. Their best selection rules most of those out.
+const FIRST: usize = 7;
 
 /// The solver's buffers, which one line's many solves share.
 pub(super) struct Packer<N> {
     /// Items with a key to sort them by.
     order: Vec<(f64, usize)>,
-    in_base: Vec<bool>,
+    /// The item whose ratio was the last price.
+    critical: usize,
     losses: Vec<N>,
-    /// By increasing weight, and so by increasing value.
-    states: Vec<State<N>>,
+    selections: Selections,
+    halves: [Vec<State<N>>; 2],
     flipped: Vec<State<N>>,
     merged: Vec<State<N>>,
-    /// The link before, and the item flipped.
-    links: Vec<(u32, u32)>,
     budget: Option<Budget>,
 }
 
@@ -45,28 +36,16 @@ fn buffer<T>() -> Vec<T> {
     Vec::with_capacity(24)
 }
 
-/// `Vec::retain` without a branch, which would be mispredicted half the time.
-#[inline]
-fn keep<T: Copy>(list: &mut Vec<T>, wanted: impl Fn(&T) -> bool) {
-    let mut kept = 0;
-    for at in 0..list.len() {
-        let entry = list[at];
-        list[kept] = entry;
-        kept += usize::from(wanted(&entry));
-    }
-    list.truncate(kept);
-}
-
 impl<N> Default for Packer<N> {
     fn default() -> Self {
         Self {
             order: buffer(),
-            in_base: buffer(),
+            critical: 0,
             losses: buffer(),
-            states: buffer(),
+            selections: Selections { in_base: buffer(), links: buffer() },
+            halves: [buffer(), buffer()],
             flipped: buffer(),
             merged: buffer(),
-            links: buffer(),
             budget: None,
         }
     }
@@ -108,72 +87,82 @@ impl<N: Number> Packer<N> {
         limit: N,
     ) -> Result<Option<Vec<usize>>> {
         let base = self.base(price, values, weights, limit);
-        let mut best = (base.weight <= limit && base.value >= floor).then_some(base);
-        floor = best.map_or(floor, |best| best.value);
+        let mut best = (base.weight <= limit && base.value >= floor).then_some((base.value, [BASE; 2]));
+        floor = best.map_or(floor, |best| best.0);
         self.order.clear();
-        let in_doubt = self.losses.iter().enumerate().filter(|&(_, &loss)| base.bound >= floor + loss);
-        self.order.extend(in_doubt.map(|(item, loss)| (loss.estimate(), item)));
-        self.order.sort_unstable_by_key(|&(loss, _)| loss.to_bits() << 1);
+        self.order.extend(self.losses.iter().enumerate().map(|(item, loss)| (loss.estimate(), item)));
+        self.selections.links.clear();
+        self.halves.iter_mut().for_each(|half| _ = half.splice(.., [base]));
 
-        self.links.clear();
-        self.states.clear();
-        self.states.push(base);
-        for at in 0..self.order.len() {
-            let item = self.order[at].1;
-            let sign = if self.in_base[item] { -1.0 } else { 1.0 };
-            let (weight, value, loss) = (weights[item] * sign, values[item] * sign, self.losses[item]);
-            let flip = |(state, link): (&State<N>, u32)| State {
-                weight: state.weight + weight,
-                value: state.value + value,
-                bound: state.bound - loss,
-                link,
-            };
-            self.flipped.clear();
-            self.flipped.extend(self.states.iter().zip(self.links.len() as u32..).map(flip));
-            self.links.extend(self.states.iter().map(|state| (state.link, item as u32)));
+        let mut sorted = 0;
+        for at in 0.. {
+            if at + 1 >= sorted && sorted < self.order.len() {
+                sorted = self.sort_more(sorted, |loss| base.bound >= floor + loss);
+            }
+            let Some(&(_, item)) = self.order.get(at) else { break };
+            let sign = if self.selections.in_base[item] { -1.0 } else { 1.0 };
+            let flip = Flip { item, weight: weights[item] * sign, value: values[item] * sign, loss: self.losses[item] };
+            let own = usize::from(self.halves[1].len() < self.halves[0].len());
+            self.selections.flip(&self.halves[own], flip, &mut self.flipped);
             self.check_effort()?;
+
+            // Both halves count the base.
+            let others = &self.halves[1 - own];
             for state in &self.flipped {
-                if (state.value >= floor) & (state.weight <= limit) && best.is_none_or(|best| self.beats(state, &best))
-                {
-                    (best, floor) = (Some(*state), state.value);
+                let room = limit + base.weight - state.weight;
+                let fitting = others.partition_point(|other| other.weight <= room);
+                let other = &others[fitting.saturating_sub(1)];
+                let value = state.value + other.value - base.value;
+                if (fitting > 0) & (value >= floor) {
+                    let pair = (value, if own == 0 { [state.link, other.link] } else { [other.link, state.link] });
+                    if best.is_none_or(|best| self.selections.beats(pair, best)) {
+                        (best, floor) = (Some(pair), value);
+                    }
                 }
             }
 
             // Only a selection that can afford another flip is of further use. Traced losses are only roughly in order.
             let Some(&(_, next)) = self.order.get(at + 1) else { break };
             let needed = if N::TRACED { floor } else { floor + self.losses[next] };
-            for states in [&mut self.states, &mut self.flipped] {
-                keep(states, |state| state.bound >= needed);
+            let [first, second] = &mut self.halves;
+            for states in [first, second, &mut self.flipped] {
+                keep(states, 0, |state| state.bound >= needed);
             }
-            self.merge();
-            if self.states.is_empty() {
+            if !self.flipped.is_empty() {
+                self.selections.merge(&self.halves[own], &self.flipped, &mut self.merged);
+                std::mem::swap(&mut self.halves[own], &mut self.merged);
+            }
+            if self.halves.iter().any(Vec::is_empty) {
                 break;
             }
         }
+        Ok(best.map(|(_, links)| self.selections.items(&links)))
+    }
 
-        let Some(State { mut link, .. }) = best else { return Ok(None) };
-        while link != BASE {
-            let (before, item) = self.links[link as usize];
-            self.in_base[item as usize] ^= true;
-            link = before;
+    /// Sorts items past the first `sorted` by loss, without those whose loss is not `affordable`. Returns how many
+    /// are then sorted.
+    fn sort_more(&mut self, sorted: usize, affordable: impl Fn(N) -> bool) -> usize {
+        keep(&mut self.order, sorted, |&(_, item)| affordable(self.losses[item]));
+        let (mut batch, key) = (&mut self.order[sorted..], |&(loss, _): &(f64, usize)| loss.to_bits() << 1);
+        if sorted == 0 && batch.len() > 3 * FIRST {
+            batch = batch.select_nth_unstable_by_key(FIRST, key).0;
         }
-        let mut chosen: Vec<usize> = (0..values.len()).collect();
-        keep(&mut chosen, |&item| self.in_base[item]);
-        Ok(Some(chosen))
+        batch.sort_unstable_by_key(key);
+        sorted + batch.len()
     }
 
     #[inline]
     fn check_effort(&self) -> Result<()> {
         let what = "partial selections in one knapsack, too hard to solve exactly";
-        limits::check(self.links.len(), limits::KNAPSACK_STATES, what)?;
-        limits::check(self.states.len(), limits::KNAPSACK_LIVE_STATES, what)?;
-        self.budget.iter().filter(|_| self.states.len() > 1000).try_for_each(Budget::check)
+        limits::check(self.selections.links.len(), limits::KNAPSACK_STATES, what)?;
+        limits::check(self.flipped.len(), limits::KNAPSACK_LIVE_STATES, what)?;
+        self.budget.iter().filter(|_| self.flipped.len() > 1000).try_for_each(Budget::check)
     }
 
     /// The selection of every item that is worth more than its weight costs at `price`.
     fn base(&mut self, price: f64, values: &[N], weights: &[N], limit: N) -> State<N> {
         let (mut load, mut worth) = (N::zero(), N::zero());
-        self.in_base.clear();
+        self.selections.in_base.clear();
         self.losses.clear();
         for (&value, &weight) in values.iter().zip(weights) {
             let gain = value - weight * price;
@@ -181,7 +170,7 @@ impl<N: Number> Packer<N> {
             let share = f64::from(taken);
             load += weight * share;
             worth += value * share;
-            self.in_base.push(taken);
+            self.selections.in_base.push(taken);
             self.losses.push(gain * (2.0 * share - 1.0));
         }
         // A little high, so that the rounding of many flips never prunes the optimum.
@@ -204,63 +193,31 @@ impl<N: Number> Packer<N> {
                 self.order.push((ratio, item));
             }
         }
-        if excess <= 0.0 {
-            return 0.0;
+        // A weighted quickselect. Along a line of knapsacks the first pivot is mostly right.
+        let mut place = self.order.iter().position(|&(_, item)| item == self.critical).unwrap_or(0);
+        let mut price = 0.0;
+        while excess > 0.0 && !self.order.is_empty() {
+            let (pivot, item) = self.order[place];
+            let (mut below, mut up_to) = (0.0, 0.0);
+            for &(ratio, item) in &self.order {
+                let weight = weights[item].estimate().abs();
+                below += weight * f64::from(ratio < pivot);
+                up_to += weight * f64::from(ratio <= pivot);
+            }
+            (price, self.critical) = (pivot, item);
+            if below >= excess {
+                keep(&mut self.order, 0, |&(ratio, _)| ratio < pivot);
+            } else if up_to < excess {
+                keep(&mut self.order, 0, |&(ratio, _)| ratio > pivot);
+                excess -= up_to;
+            } else {
+                break;
+            }
+            // As good as random, so that no order of the items makes it slow.
+            place =
+                ((pivot.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * self.order.len() as u64 >> 32) as usize;
         }
-        // Positive floats sort as their bits do.
-        self.order.sort_unstable_by_key(|&(ratio, _)| ratio.to_bits());
-        let fitting = self.order.iter().find(|&&(_, item)| {
-            excess -= weights[item].estimate().abs();
-            excess <= 0.0
-        });
         // A hair above the critical ratio, so that rounding cannot leave the critical item in the base.
-        fitting.or(self.order.last()).map_or(0.0, |&(ratio, _)| ratio * (1.0 + 1e-9))
-    }
-
-    /// Merges `flipped` into `states`, without the selections that a lighter one beats.
-    fn merge(&mut self) {
-        if self.flipped.is_empty() {
-            return;
-        }
-        let mut merged = std::mem::take(&mut self.merged);
-        merged.clear();
-        let (mut kept, mut flipped) = (self.states.as_slice(), self.flipped.as_slice());
-        while let (Some(a), Some(b)) = (kept.first().or(flipped.first()), flipped.first().or(kept.first())) {
-            let from_kept = flipped.is_empty() | (!kept.is_empty() & (a.weight <= b.weight));
-            let state = *select_unpredictable(from_kept, a, b);
-            (kept, flipped) = (&kept[usize::from(from_kept)..], &flipped[usize::from(!from_kept)..]);
-            match merged.last_mut() {
-                Some(last) if !self.beats(&state, last) => {}
-                Some(last) if state.weight <= last.weight => *last = state,
-                _ => merged.push(state),
-            }
-        }
-        self.merged = std::mem::replace(&mut self.states, merged);
-    }
-
-    /// Whether `a` is worth more than `b`, or as much and wins the tie.
-    #[inline]
-    fn beats(&self, a: &State<N>, b: &State<N>) -> bool {
-        a.value > b.value || (a.value >= b.value && self.wins_tie(a.link, b.link))
-    }
-
-    /// Whether selection `a` is without the last item on which it differs from `b`.
-    #[cold]
-    fn wins_tie(&self, mut a: u32, mut b: u32) -> bool {
-        // Later flips have higher links, so both lists can be followed in step to the link that they share.
-        let mut last: Option<(u32, bool)> = None;
-        while a != b {
-            let item = |link: u32| (link != BASE).then(|| self.links[link as usize].1);
-            let (in_a, in_b) = match item(a) == item(b) {
-                true => (true, true),
-                false => (a.wrapping_add(1) > b.wrapping_add(1), a.wrapping_add(1) < b.wrapping_add(1)),
-            };
-            if in_a != in_b {
-                last = last.max(item(if in_a { a } else { b }).map(|item| (item, in_a)));
-            }
-            a = if in_a { self.links[a as usize].0 } else { a };
-            b = if in_b { self.links[b as usize].0 } else { b };
-        }
-        last.is_some_and(|(item, flipped_in_a)| self.in_base[item as usize] == flipped_in_a)
+        price * (1.0 + 1e-9)
     }
 }

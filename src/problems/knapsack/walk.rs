@@ -74,7 +74,7 @@ impl<'a> End<'a> {
             buffers.weights.clear();
             buffers.weights.extend(self.weights.iter().map(|weight| Real(weight.slope * gamma) + Real(weight.offset)));
             return buffers.packer.solve_hoping(
-                Real(self.value.0 - 3.0 * self.decline),
+                Real(self.value.0 - 4.0 * self.decline),
                 self.values,
                 &buffers.weights,
                 Real(self.limit.at(gamma).max(0.0)),

@@ -3,6 +3,8 @@
 //! The graph is the same in every instance, so the branching is done once. Each solve is then one pass over the
 //! diagram, whose size grows exponentially with the graph's treewidth and only linearly with its nodes.
 
+use std::hint::select_unpredictable;
+
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -65,13 +67,13 @@ impl Diagram {
                 Subproblem::Choice { node, without, .. } if barred(node as usize) => best[without as usize],
                 Subproblem::Choice { node, with, without } => {
                     let (taken, left) = (best[with as usize] + costs[node as usize], best[without as usize]);
-                    let order = taken.partial_cmp(&left);
-                    took[at] = order.is_some_and(|order| order.is_gt());
-                    if order.is_some_and(|order| order.is_eq()) {
+                    let mut takes = taken > left;
+                    if !takes & (taken >= left) {
                         took[at] = true;
-                        took[at] = wins_tie(&self.members(at, &took), &self.members(without as usize, &took));
+                        takes = wins_tie(&self.members(at, &took), &self.members(without as usize, &took));
                     }
-                    if took[at] { taken } else { left }
+                    took[at] = takes;
+                    select_unpredictable(takes, taken, left)
                 }
             });
         }

@@ -1,14 +1,12 @@
 //! The few numbers that matter most: the level and the scale of the predictions, set on a smoothed loss.
 
-use ndarray::Axis;
+use ndarray::{Array1, Axis};
 
-use super::starts::{predictions, truths};
 use crate::budget::Budget;
 use crate::error::{ErrorKind, Result};
-use crate::exact::{Dataset, Line, Loss};
+use crate::exact::{Dataset, Line, Rows};
 use crate::model::LinearModel;
-use crate::piecewise::{Interval, Piecewise};
-use crate::problem::Role;
+use crate::problem::{Role, dot};
 
 /// Points of the exact loss for each width of the Gaussian, which is cut off at three widths.
 const POINTS: usize = 8;
@@ -27,13 +25,14 @@ pub(super) fn losses_at(
     gammas: &[f64],
     budget: &Budget,
 ) -> Result<Option<Vec<f64>>> {
-    let (first, last) = (gammas[0], gammas[gammas.len() - 1]);
-    // No point may fall on an end of the window.
-    let window = Interval::new(first - 1e-6 * (last - first), last + 1e-6 * (last - first));
-    match data.losses_along(0..data.len(), &Line::through(model, direction.clone()), Loss::PostHoc, window, budget) {
+    match data.losses_at(&Line::through(model, direction.clone()), gammas, budget) {
         Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
-        functions => Ok(Some(Piecewise::sum(&functions?).at_each(gammas))),
+        losses => losses.map(Some),
     }
+}
+
+pub(super) fn root_mean_square(values: &Array1<f64>) -> f64 {
+    (values.dot(values) / values.len().max(1) as f64).sqrt()
 }
 
 /// How one predicted parameter's level and scale are searched.
@@ -41,6 +40,8 @@ pub(super) struct Coarse {
     block: usize,
     /// The spread of the start's predictions, or a quarter of that of the true values if that is more.
     pub spread: f64,
+    /// The root mean square of the true values, or `spread` if that is more.
+    true_size: f64,
     /// The width of the Gaussian, in the parameter's units.
     width: f64,
     /// The mean of each feature, for each set of coefficients, where there are several.
@@ -49,8 +50,8 @@ pub(super) struct Coarse {
 
 impl Coarse {
     pub fn new(data: &Dataset, start: &LinearModel, block: usize) -> Self {
-        let (predicted, truth) = (predictions(data, start, block), truths(data, block));
-        let size = truth.pow2().mean().unwrap_or(0.0).sqrt();
+        let (predicted, truth) = (data.predictions(start, block), data.truths(block));
+        let size = root_mean_square(&truth);
         let spreads = [predicted.std(0.0).max(0.25 * truth.std(0.0)), size];
         let spread = spreads.into_iter().find(|&spread| spread > 1e-9 * size).unwrap_or(1.0);
         let errors = &predicted - &truth;
@@ -59,7 +60,7 @@ impl Coarse {
             Role::Constraint => CONSTRAINT_WIDTH * error,
             _ => OBJECTIVE_WIDTH * spread.min(2.0 * error),
         };
-        let mean = |rows: crate::exact::Rows| {
+        let mean = |rows: Rows| {
             rows.features.mean_axis(Axis(0)).map_or(vec![0.0; rows.features.ncols()], |mean| mean.to_vec())
         };
         let means = if data.layout().blocks()[block].groups() > 1 {
@@ -67,11 +68,12 @@ impl Coarse {
         } else {
             Vec::new()
         };
-        Self { block, spread, width, means }
+        Self { block, spread, true_size: size.max(spread), width, means }
     }
 
     /// `model` with the best level and scale and, per element, the best share of what sets the elements apart.
-    pub fn tune(&self, data: &Dataset, mut model: LinearModel, budget: &Budget) -> Result<LinearModel> {
+    /// The first two move by at `most` so many widths.
+    pub fn tune(&self, data: &Dataset, mut model: LinearModel, most: f64, budget: &Budget) -> Result<LinearModel> {
         let predicted = &data.layout().blocks()[self.block];
         let width = predicted.width();
         let along = |model: &LinearModel, value: &dyn Fn(usize, usize) -> f64| {
@@ -83,34 +85,34 @@ impl Coarse {
                 .for_each(|(at, own)| *own = value(at / width, at % width));
             direction
         };
-        let size = |model: &LinearModel| predictions(data, model, self.block).pow2().mean().unwrap_or(0.0).sqrt();
-        let true_size = truths(data, self.block).pow2().mean().unwrap_or(0.0).sqrt().max(self.spread);
+        let size = |model: &LinearModel| root_mean_square(&data.predictions(model, self.block));
+        let within = |reach: [f64; 2]| reach.map(|widths| widths.clamp(-most, most));
 
         if predicted.intercept {
             // Once the predictions are scaled up, so are the steps that matter.
-            let step = self.width * (size(&model) / true_size).max(1.0);
+            let step = self.width * (size(&model) / self.true_size).max(1.0);
             let level = along(&model, &|_, feature| f64::from(feature + 1 == width));
             let reach = (3.0 * self.spread / self.width).clamp(6.0, 60.0);
-            model = smoothed_step(data, &model, &level, [-reach, reach], |widths| widths * step, budget)?;
+            model = smoothed_step(data, &model, &level, within([-reach, reach]), |widths| widths * step, budget)?;
         }
         if data.task().schema().parameters[data.layout().parameters()[self.block]].role == Role::Constraint {
             let all = along(&model, &|group, feature| model.block(self.block)[group * width + feature]);
-            let (step, room) =
-                ((self.width / true_size).clamp(0.02, 0.5), (256.0 * true_size / size(&model)).ln().clamp(0.0, 6.0));
+            let (step, room) = (
+                (self.width / self.true_size).clamp(0.02, 0.5),
+                (256.0 * self.true_size / size(&model)).ln().clamp(0.0, 6.0),
+            );
             model = smoothed_step(
                 data,
                 &model,
                 &all,
-                [-0.7 / step, room / step],
+                within([-0.7 / step, room / step]),
                 |widths| (widths * step).exp_m1(),
                 budget,
             )?;
         }
         if predicted.intercept && !self.means.is_empty() {
             let own = |model: &LinearModel, group: usize| model.block(self.block)[group * width..][..width].to_vec();
-            let level = |group: usize| {
-                crate::problem::dot(&own(&model, group), &self.means[group]) + own(&model, group)[width - 1]
-            };
+            let level = |group: usize| dot(&own(&model, group), &self.means[group]) + own(&model, group)[width - 1];
             let common = (0..self.means.len()).map(level).sum::<f64>() / self.means.len() as f64;
             let apart = along(&model, &|group, feature| if feature + 1 == width { level(group) - common } else { 0.0 });
             model = smoothed_step(data, &model, &apart, [-7.0, 7.0], |widths| 0.15 * widths, budget)?;
@@ -133,7 +135,7 @@ fn smoothed_step(
     let gammas: Vec<f64> = (first - tail..=last + tail).map(|point| gamma(widths(point))).collect();
     let Some(losses) = losses_at(data, model, direction, &gammas, budget)? else { return Ok(model.clone()) };
     let kernel: Vec<f64> = (-tail..=tail).map(|point| (-widths(point).powi(2) / 2.0).exp()).collect();
-    let smoothed: Vec<f64> = losses.windows(kernel.len()).map(|losses| crate::problem::dot(losses, &kernel)).collect();
+    let smoothed: Vec<f64> = losses.windows(kernel.len()).map(|losses| dot(losses, &kernel)).collect();
     // Of the points that are as good as the best, the nearest.
     let least = smoothed.iter().copied().fold(f64::INFINITY, f64::min);
     let good = (first..).zip(smoothed).filter(|&(_, loss)| loss <= least * (1.0 + 1e-4));

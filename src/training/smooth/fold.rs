@@ -5,9 +5,8 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::coarse::{Coarse, losses_at};
+use super::coarse::{Coarse, losses_at, root_mean_square};
 use super::directions::{Direction, decorrelated};
-use super::starts::predictions;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::exact::{Dataset, Loss, Outcome};
@@ -21,6 +20,8 @@ const LEASH: (f64, f64) = (0.12, 1.5);
 /// A gain in total loss counts for little unless it is this many typical regrets.
 const TEMPERATURE: f64 = 5.0;
 const SWEEPS: usize = 2;
+/// How far one round may move the best level and scale, in widths of their smoothing.
+const DRIFT: f64 = 6.0;
 
 /// A direction, with how far the model has gone along it and how far the next step should look.
 struct Axis {
@@ -54,31 +55,14 @@ impl Fold {
     ) -> Result<Self> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(stream);
-        let coarse = (0..train.layout().blocks().len()).map(|block| Coarse::new(&train, &start, block)).collect();
-        let mut fold = Self {
-            train,
-            held_out,
-            mean: start.clone(),
-            model: start.clone(),
-            start,
-            coarse,
-            units: Vec::new(),
-            axes: Vec::new(),
-            random,
-        };
-        (0..SWEEPS).try_for_each(|_| fold.tune(budget))?;
-        let unit = |(block, coarse): (usize, &Coarse)| {
-            predictions(&fold.train, &fold.model, block).std(0.0).max(coarse.spread)
-        };
-        fold.units = fold.coarse.iter().enumerate().map(unit).collect();
-        fold.mean = fold.model.clone();
-        Ok(fold)
-    }
-
-    fn tune(&mut self, budget: &Budget) -> Result<()> {
-        self.model =
-            self.coarse.iter().try_fold(self.model.clone(), |model, coarse| coarse.tune(&self.train, model, budget))?;
-        Ok(())
+        let blocks = 0..train.layout().blocks().len();
+        let coarse: Vec<Coarse> = blocks.clone().map(|block| Coarse::new(&train, &start, block)).collect();
+        let mut model = start.clone();
+        for coarse in (0..SWEEPS).flat_map(|_| &coarse) {
+            model = coarse.tune(&train, model, f64::INFINITY, budget)?;
+        }
+        let units = blocks.map(|block| train.predictions(&model, block).std(0.0).max(coarse[block].spread)).collect();
+        Ok(Self { train, held_out, start, mean: model.clone(), model, coarse, units, axes: Vec::new(), random })
     }
 
     /// Round number `round`: sweeps over all directions, then the level and scale again.
@@ -92,7 +76,7 @@ impl Fold {
         let leash = (LEASH.0 * LEASH.1.powf(round as f64)).min(1.0);
         let regrets: Array1<f64> =
             self.train.outcomes(&self.model, Loss::PostHoc)?.iter().map(Outcome::regret).collect();
-        let temperature = TEMPERATURE * regrets.pow2().mean().unwrap_or(0.0).sqrt();
+        let temperature = TEMPERATURE * root_mean_square(&regrets);
         if temperature == 0.0 {
             return Ok(());
         }
@@ -121,7 +105,9 @@ impl Fold {
                 axis.reach = (4.0 * (moment(2) / moment(0)).sqrt()).max(reach / 2.0);
             }
         }
-        self.tune(budget)?;
+        for coarse in &self.coarse {
+            self.model = coarse.tune(&self.train, self.model.clone(), DRIFT, budget)?;
+        }
         let before = if round == 0 { &self.model } else { &self.mean }.coefficients();
         self.mean =
             LinearModel::from_fn(self.model.layout(), |index| before[index].midpoint(self.model.coefficients()[index]));

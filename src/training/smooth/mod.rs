@@ -13,8 +13,10 @@ use ndarray::Array1;
 use rayon::prelude::*;
 
 use self::fold::Fold;
+use self::starts::on_roots;
+use crate::baselines::ridge;
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{Result, try_map};
 use crate::exact::{Dataset, Loss, Outcome};
 use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
 use crate::method::Training;
@@ -84,19 +86,20 @@ fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
     }
 }
 
-/// Trains from `init` or, without one, from regressions of its own. `start` is the result if no round beats it.
+/// Trains from `start` if the user has `given` it, and else from regressions of its own. `start` is the result if no
+/// round beats it.
 pub(super) fn fit(
     data: &Dataset,
     valid: Option<&Dataset>,
     start: &LinearModel,
-    init: Option<&LinearModel>,
+    given: bool,
     settings: &Training,
     monitor: &Monitor<'_>,
 ) -> Result<Fit> {
     let mut recorder = Recorder::new(monitor);
     let mut checkpoints: Vec<Checkpoint> = Vec::new();
     let mut rounds = || -> Result<StopReason> {
-        let (origin, mut folds, first) = begin(data, valid, init, settings, &monitor.budget)?;
+        let (origin, mut folds, first) = begin(data, valid, start, given, settings, &monitor.budget)?;
         checkpoints.push(first);
         for round in 0.. {
             let last = &checkpoints[round];
@@ -126,30 +129,32 @@ pub(super) fn fit(
     Ok(recorder.finish(model.clone(), stop_reason))
 }
 
-/// The start that does best on held-out data, with its folds.
+/// The start that does best on held-out data, with its folds. Unless it is `given`, `start` is plain ridge.
 fn begin(
     data: &Dataset,
     valid: Option<&Dataset>,
-    init: Option<&LinearModel>,
+    start: &LinearModel,
+    given: bool,
     settings: &Training,
     budget: &Budget,
 ) -> Result<(LinearModel, Vec<Fold>, Checkpoint)> {
     let parts = split(data);
-    let from = |start: &(dyn Fn(&Dataset) -> LinearModel + Sync)| {
-        let fold = |(number, (train, held_out)): (usize, &(Dataset, Dataset))| {
-            Fold::new(train.clone(), held_out.clone(), start(train), (settings.seed, number as u64), budget)
+    let from = |origin: LinearModel, starts: Vec<LinearModel>| {
+        let fold = |(number, ((train, held_out), start)): (usize, (&(Dataset, Dataset), LinearModel))| {
+            Fold::new(train.clone(), held_out.clone(), start, (settings.seed, number as u64), budget)
         };
-        let folds: Vec<Fold> = parts.par_iter().enumerate().map(fold).collect::<Result<_>>()?;
-        let origin = start(data);
+        let folds: Vec<Fold> = try_map(parts.par_iter().zip(starts).enumerate(), fold)?;
         let checkpoint = Checkpoint::new(&origin, &folds, valid)?;
         Ok((origin, folds, checkpoint))
     };
-    if let Some(init) = init {
-        return from(&|_| init.clone());
+    if given {
+        return from(start.clone(), vec![start.clone(); parts.len()]);
     }
-    let (robust, plain) = (
-        from(&|data| starts::on_roots(data, settings.strength))?,
-        from(&|data| starts::plain(data, settings.strength))?,
-    );
+    let both = |(train, _): &(Dataset, Dataset)| {
+        let plain = ridge(train, settings.strength).0;
+        (on_roots(train, &plain, settings.strength), plain)
+    };
+    let (robust, plain) = parts.par_iter().map(both).unzip();
+    let (robust, plain) = (from(on_roots(data, start, settings.strength), robust)?, from(start.clone(), plain)?);
     Ok(if robust.2.loses_to(&plain.2) { plain } else { robust })
 }

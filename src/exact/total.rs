@@ -1,0 +1,64 @@
+//! The exact loss of many instances along a line.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::passes::construct;
+use super::{Dataset, Line, Loss};
+use crate::budget::Budget;
+use crate::error::{Result, try_map};
+use crate::limits;
+use crate::model::Instance;
+use crate::piecewise::{Interval, Piecewise};
+
+/// The losses of this many instances are summed at once, while they are still in the processor's cache.
+const BATCH: usize = 512;
+
+impl Dataset {
+    /// Functions on `window` whose sum is the loss of `instances`.
+    pub(super) fn losses_along(
+        &self,
+        instances: &[usize],
+        line: &Line,
+        loss: Loss,
+        window: Interval,
+        budget: &Budget,
+    ) -> Result<Vec<Piecewise>> {
+        let pieces = AtomicUsize::new(0);
+        let one = |at: usize, instance: &Instance| {
+            let lines = construct(line, instance);
+            let function = self.task().loss_along(&lines, &instance.truth, self.optima()[at], loss, window, budget)?;
+            // Small functions cannot reach the limit, and counting them would make the threads wait on each other.
+            if function.piece_count() * self.len() > limits::LINE_PIECES {
+                let so_far = pieces.fetch_add(function.piece_count(), Ordering::Relaxed);
+                limits::check(so_far, limits::LINE_PIECES, "pieces on one line")?;
+            }
+            Ok(function)
+        };
+        let each = |instances: &[usize]| self.map(instances.par_iter().copied(), one);
+        match instances.len() < 4 * BATCH {
+            true => each(instances),
+            false => try_map(instances.par_chunks(BATCH), |batch| Ok(Piecewise::sum(&each(batch)?))),
+        }
+    }
+
+    /// The total post-hoc regret at `gammas`, which are two or more, in increasing order.
+    pub(crate) fn losses_at(&self, line: &Line, gammas: &[f64], budget: &Budget) -> Result<Vec<f64>> {
+        let (first, last) = (gammas[0], gammas[gammas.len() - 1]);
+        // No point may fall on an end of the window.
+        let window = Interval::new(first - 1e-6 * (last - first), last + 1e-6 * (last - first));
+        let along = |instances: &[usize]| self.losses_along(instances, line, Loss::PostHoc, window, budget);
+        // The first instance shows which is less work: all the pieces, or a decision at each point.
+        let mut functions = along(&[0])?;
+        if functions[0].piece_count() > gammas.len() / 2 {
+            return try_map(gammas.par_iter(), |&gamma| {
+                budget.check()?;
+                Ok(self.mean_loss(&line.at(gamma), Loss::PostHoc)? * self.len() as f64)
+            });
+        }
+        functions.extend(along(&(1..self.len()).collect_vec())?);
+        Ok(Piecewise::sum(&functions).at_each(gammas))
+    }
+}
