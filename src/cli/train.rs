@@ -108,7 +108,7 @@ impl Train {
         for (output, (_, contents)) in outputs.records.iter().zip(trained.records.iter().flat_map(record_files)) {
             output.write(&contents)?;
         }
-        report(context, &splits, &trained, regrets?, saved)?;
+        report(context, &splits, &trained, init.is_some(), regrets?, saved)?;
         match saved.filter(|_| interrupted) {
             Some(output) => Err(Error::new(
                 ErrorKind::Interrupted,
@@ -167,17 +167,17 @@ fn report(
     context: &Context<'_>,
     splits: &Splits,
     trained: &Trained,
+    has_init: bool,
     after: Regrets,
     saved: Option<&Output>,
 ) -> Result<()> {
     let (method, mut summary) = (trained.settings.method, summary(trained, after));
-    let baseline = ridge(&splits.train, trained.settings.strength).0;
-    let ridge = if method == Method::Ridge { after } else { splits.regrets(&baseline)? };
-    let before = trained
-        .start
-        .as_ref()
-        .map(|start| if *start == baseline { Ok(ridge) } else { splits.regrets(start) })
-        .transpose()?;
+    let before = trained.start.as_ref().map(|start| splits.regrets(start)).transpose()?;
+    let ridge = match (method, before) {
+        (Method::Ridge, _) => after,
+        (Method::BlS | Method::BlC | Method::Bl, Some(before)) if !has_init => before,
+        _ => splits.regrets(&ridge(&splits.train, trained.settings.strength).0)?,
+    };
     let parts =
         |[train, valid, test]: Regrets| json!({ "train_regret": train, "valid_regret": valid, "test_regret": test });
     summary["seconds"] = trained.seconds.into();

@@ -28,6 +28,8 @@ pub struct CheapestFlow {
     capacities: Option<Vec<f64>>,
     /// The nodes that matter, in the order in which distances settle soonest.
     order: Vec<usize>,
+    /// The edges that leave them, in that order.
+    edges: Vec<usize>,
     cyclic: bool,
     second_costs: Vec<i64>,
 }
@@ -63,16 +65,13 @@ impl CheapestFlow {
             ));
         }
         let sorted = graph.topological_order();
+        let cyclic = sorted.is_none();
+        let mut reached = vec![false; graph.nodes().len()];
+        reachable.iter().for_each(|&node| reached[node] = true);
+        let order: Vec<usize> = sorted.unwrap_or(reachable).into_iter().filter(|&node| reached[node]).collect();
+        let edges = order.iter().flat_map(|&node| graph.successors(node).map(|(_, edge)| edge)).collect();
         let second_costs = (0..graph.edges().len()).map(|edge| ((edge as f64 + PI).sqrt() * 1e11) as i64).collect();
-        Ok(Self {
-            source,
-            sink,
-            capacities: None,
-            cyclic: sorted.is_none(),
-            order: sorted.unwrap_or(reachable),
-            second_costs,
-            graph,
-        })
+        Ok(Self { source, sink, capacities: None, order, edges, cyclic, second_costs, graph })
     }
 
     /// The min-cost flow on the directed `graph`, with a capacity for each edge.
@@ -94,27 +93,32 @@ impl CheapestFlow {
 
     /// Successive shortest paths. Returns the flow on each edge.
     fn send<N: Number>(&self, costs: &[N], demand: f64, tree: &mut Tree<N>) -> Result<Vec<f64>> {
-        let mut flow = vec![0.0; costs.len()];
+        let Some(capacities) = &self.capacities else {
+            match self.cyclic {
+                true => tree.grow(self, costs, |arc| arc.is_multiple_of(2)),
+                false => tree.grow_in_order(self, costs),
+            }
+            let mut flow = vec![0.0; costs.len()];
+            tree.path(self, self.sink).for_each(|arc| flow[arc / 2] = 1.0);
+            return Ok(flow);
+        };
+        // What each arc can still take. Against an edge, that is the edge's flow.
+        let mut room: Vec<Real> = capacities.iter().flat_map(|&capacity| [Real(capacity), Real(0.0)]).collect();
         let mut sent = 0.0;
         while !fits(Real(demand), sent) {
-            let room = |arc: usize, flow: &[f64]| match (arc.is_multiple_of(2), &self.capacities) {
-                (true, Some(capacities)) => (Real(capacities[arc / 2]) - Real(flow[arc / 2])).0,
-                (true, None) => f64::INFINITY,
-                (false, _) => flow[arc / 2],
-            };
-            if !tree.grow(self, costs, |arc| room(arc, &flow) > 0.0) {
-                return Err(Error::setting(
-                    "demand",
-                    format!("{demand} cannot be met: the network carries at most {sent}"),
-                ));
+            tree.grow(self, costs, |arc| room[arc].0 > 0.0);
+            if !tree.reaches(self.sink) {
+                let message = format!("{demand} cannot be met: the network carries at most {sent}");
+                return Err(Error::setting("demand", message));
             }
-            let amount = tree.path(self, self.sink).map(|arc| room(arc, &flow)).fold(demand - sent, f64::min);
+            let amount = tree.path(self, self.sink).map(|arc| room[arc].0).fold(demand - sent, f64::min);
             for arc in tree.path(self, self.sink) {
-                flow[arc / 2] = (Real(flow[arc / 2]) + Real(if arc.is_multiple_of(2) { amount } else { -amount })).0;
+                room[arc | 1] += Real(if arc.is_multiple_of(2) { amount } else { -amount });
+                room[arc & !1] = Real(capacities[arc / 2]) - room[arc | 1];
             }
             sent += amount;
         }
-        Ok(flow)
+        Ok(room.iter().skip(1).step_by(2).map(|flow| flow.0).collect())
     }
 }
 

@@ -1,79 +1,114 @@
 //! Shortest paths in the residual network, where arcs may have negative costs (Bellman–Ford).
 
-use std::cmp::Ordering;
+use std::hint::select_unpredictable;
 
 use super::CheapestFlow;
 use crate::piecewise::Number;
 
 const UNREACHED: usize = usize::MAX;
 
+/// The best known way to a node: its cost, its second cost for ties, and its last arc.
 #[derive(Clone, Copy)]
 struct Label<N> {
     distance: N,
     second: i64,
     arc: usize,
-    /// Whether its arcs have yet to be scanned with this distance, and whether they ever were.
-    pending: bool,
-    scanned: bool,
+}
+
+impl<N: Number> Label<N> {
+    /// This way, continued along `arc`.
+    #[inline]
+    fn along(self, arc: usize, network: &CheapestFlow, costs: &[N]) -> Self {
+        let (edge, sign) = (arc / 2, 1 - 2 * (arc % 2) as i64);
+        let second = self.second + sign * network.second_costs[edge];
+        Self { distance: self.distance + costs[edge] * sign as f64, second, arc }
+    }
+
+    #[inline]
+    fn beats(self, known: Self) -> bool {
+        known.arc == UNREACHED
+            || (self.distance < known.distance) | ((self.distance <= known.distance) & (self.second < known.second))
+    }
 }
 
 /// A tree of shortest paths from the source.
-pub(super) struct Tree<N>(Vec<Label<N>>);
+pub(super) struct Tree<N> {
+    labels: Vec<Label<N>>,
+    /// For each node, whether its arcs have yet to be scanned with its label, and whether they ever were.
+    pending: Vec<bool>,
+    scanned: Vec<bool>,
+}
 
 impl<N> Default for Tree<N> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { labels: Vec::new(), pending: Vec::new(), scanned: Vec::new() }
     }
 }
 
 impl<N: Number> Tree<N> {
-    /// Builds the tree over the arcs that are `open`, and says whether it reaches the sink.
-    pub fn grow(&mut self, network: &CheapestFlow, costs: &[N], open: impl Fn(usize) -> bool) -> bool {
-        let CheapestFlow { graph, source, order, second_costs, .. } = network;
-        let blank = Label { distance: N::zero(), second: 0, arc: UNREACHED, pending: false, scanned: false };
-        self.0.clear();
-        self.0.resize(graph.nodes().len(), blank);
-        self.0[*source] = Label { arc: 0, pending: true, ..blank };
+    fn plant(&mut self, network: &CheapestFlow) {
+        self.labels.clear();
+        self.labels.resize(network.graph.nodes().len(), Label { distance: N::zero(), second: 0, arc: UNREACHED });
+        self.labels[network.source].arc = 0;
+    }
 
-        // In topological order, the first sweep settles everything until there is flow to undo.
+    /// Builds the tree over all edges of a network without a cycle, in one pass.
+    pub fn grow_in_order(&mut self, network: &CheapestFlow, costs: &[N]) {
+        self.plant(network);
+        for &edge in &network.edges {
+            let (from, to) = network.graph.ends()[edge];
+            let (label, known) = (self.labels[from].along(2 * edge, network, costs), self.labels[to]);
+            // Field by field, it stays in registers.
+            let beats = label.beats(known);
+            self.labels[to] = Label {
+                distance: select_unpredictable(beats, label.distance, known.distance),
+                second: select_unpredictable(beats, label.second, known.second),
+                arc: select_unpredictable(beats, label.arc, known.arc),
+            };
+        }
+    }
+
+    /// Builds the tree over the arcs that are `open`.
+    pub fn grow(&mut self, network: &CheapestFlow, costs: &[N], open: impl Fn(usize) -> bool) {
+        let CheapestFlow { graph, source, order, .. } = network;
+        self.plant(network);
+        for flags in [&mut self.pending, &mut self.scanned] {
+            flags.clear();
+            flags.resize(self.labels.len(), false);
+        }
+        self.pending[*source] = true;
+
         for _ in 0..order.len() {
-            let mut again = false;
             for &node in order {
-                let from = self.0[node];
-                if !from.pending {
+                if !std::mem::take(&mut self.pending[node]) {
                     continue;
                 }
-                self.0[node] = Label { pending: false, scanned: true, ..from };
+                self.scanned[node] = true;
+                let from = self.labels[node];
                 for arc in graph.arcs(node).iter().filter(|arc| open(arc.id)) {
-                    let (edge, sign) = (arc.id / 2, 1 - 2 * (arc.id % 2) as i64);
-                    let (distance, second) =
-                        (from.distance + costs[edge] * sign as f64, from.second + sign * second_costs[edge]);
-                    let known = self.0[arc.head];
-                    let shorter = || match distance.partial_cmp(&known.distance) {
-                        Some(Ordering::Equal) => second < known.second,
-                        order => order == Some(Ordering::Less),
-                    };
+                    let label = from.along(arc.id, network, costs);
                     // Rounding can make a cycle of cost zero look negative.
                     let closes_cycle =
                         || arc.head == node || self.path(network, node).any(|step| graph.tail(step) == arc.head);
-                    if (known.arc == UNREACHED || shorter()) && !(known.scanned && closes_cycle()) {
-                        self.0[arc.head] =
-                            Label { distance, second, arc: arc.id, pending: true, scanned: known.scanned };
-                        again |= known.scanned || arc.id % 2 == 1 || network.cyclic;
+                    if label.beats(self.labels[arc.head]) && !(self.scanned[arc.head] && closes_cycle()) {
+                        (self.labels[arc.head], self.pending[arc.head]) = (label, true);
                     }
                 }
             }
-            if !again {
+            if !self.pending.contains(&true) {
                 break;
             }
         }
-        self.0[network.sink].arc != UNREACHED
+    }
+
+    pub fn reaches(&self, node: usize) -> bool {
+        self.labels[node].arc != UNREACHED
     }
 
     /// The arcs from the source to `node`, last first.
     pub fn path(&self, network: &CheapestFlow, mut node: usize) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
-            let arc = (node != network.source).then(|| self.0[node].arc)?;
+            let arc = (node != network.source).then(|| self.labels[node].arc)?;
             node = network.graph.tail(arc);
             Some(arc)
         })

@@ -122,7 +122,8 @@ impl Correction<Knapsack> for Best {
             // Keeping an item saves its loss: a knapsack again.
             let savings: Vec<Real> = chosen.iter().map(|&item| Real(loss(&[item]))).collect();
             let weights: Vec<Real> = chosen.iter().map(|&item| Real(truth[WEIGHT][item])).collect();
-            let places = Packer::default().solve(&savings, &weights, with_slack(Real(truth[CAPACITY][0])))?;
+            let limit = with_slack(Real(truth[CAPACITY][0]));
+            let places = Packer::lend(None, |packer| packer.solve(&savings, &weights, limit))?;
             places.into_iter().map(|place| chosen[place]).collect()
         } else {
             limits::check(

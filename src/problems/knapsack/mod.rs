@@ -79,7 +79,8 @@ impl Problem for Knapsack {
             classes.keep();
             return Ok(chosen);
         }
-        Packer::default().solve(values, weights, limit)
+        let plain = |numbers: &[N]| -> Vec<Real> { numbers.iter().map(|number| Real(number.estimate())).collect() };
+        Packer::lend(None, |packer| packer.solve(&plain(values), &plain(weights), Real(limit.estimate())))
     }
 
     fn objective<N: Number>(&self, chosen: &Vec<usize>, truth: &Parameters) -> N {
@@ -110,24 +111,27 @@ impl Problem for Knapsack {
                 let limit = || Ok(limit(Traced::from(lines[CAPACITY][0])).line());
                 trace(window, budget, limit, |part, limit| match values.len() <= subsets::MAX_ITEMS {
                     true => subsets::convert(&values, &lines[WEIGHT], limit, part, emit),
-                    false => walk::convert(&values, &lines[WEIGHT], limit, part, budget, emit),
+                    false => Packer::lend(Some(budget), |packer| {
+                        walk::convert(&values, &lines[WEIGHT], limit, part, packer, budget, emit)
+                    }),
                 })
             }
             (_, false) => {
                 let (weights, limit) = (fixed(WEIGHT), limit(Real(lines[CAPACITY][0].offset)));
                 let costs: Vec<Affine> = lines[VALUE].iter().map(|&value| -value).collect();
-                let (mut classes, mut packer, mut values) =
-                    (Classes::of(&weights, limit), Packer::within(budget), Vec::new());
-                let solve = |costs: &[f64]| match &mut classes {
-                    Some(classes) => Ok(classes.solve(|item| -costs[item])),
-                    None => {
+                if let Some(mut classes) = Classes::of(&weights, limit) {
+                    envelope(&costs, window, 0.0, budget, |costs| Ok(classes.solve(|item| -costs[item])), emit)?;
+                    classes.keep();
+                    return Ok(());
+                }
+                Packer::lend(Some(budget), |packer| {
+                    let mut values = Vec::new();
+                    let solve = |costs: &[f64]| {
                         values.splice(.., costs.iter().map(|cost| Real(-cost)));
                         packer.solve(&values, &weights, limit)
-                    }
-                };
-                envelope(&costs, window, 0.0, budget, solve, emit)?;
-                classes.into_iter().for_each(Classes::keep);
-                Ok(())
+                    };
+                    envelope(&costs, window, 0.0, budget, solve, emit)
+                })
             }
         }
     }

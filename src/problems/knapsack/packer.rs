@@ -8,16 +8,18 @@
 //! The flips are shared between two halves, and each new selection of one is paired with the best of the other that
 //! fits beside it (Horowitz and Sahni). Two short lists then stand for one of about their product's length.
 
+use std::cell::Cell;
+
 use super::frontier::{BASE, Flip, Selections, State, keep};
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
-use crate::piecewise::Number;
+use crate::piecewise::{Number, Real};
 
 /// The flips that are made before the other items are sorted. Their best selection rules most of those out.
 const FIRST: usize = 7;
 
-/// The solver's buffers, which one line's many solves share.
+/// The solver's buffers, which many solves share.
 pub(super) struct Packer<N> {
     /// Items with a key to sort them by.
     order: Vec<(f64, usize)>,
@@ -31,32 +33,31 @@ pub(super) struct Packer<N> {
     budget: Option<Budget>,
 }
 
-/// Room enough that a small knapsack allocates only once.
-fn buffer<T>() -> Vec<T> {
-    Vec::with_capacity(24)
-}
-
 impl<N> Default for Packer<N> {
     fn default() -> Self {
-        Self {
-            order: buffer(),
-            critical: 0,
-            losses: buffer(),
-            selections: Selections { in_base: buffer(), links: buffer() },
-            halves: [buffer(), buffer()],
-            flipped: buffer(),
-            merged: buffer(),
-            budget: None,
+        let (order, losses, selections, halves, flipped, merged) = Default::default();
+        Self { order, critical: 0, losses, selections, halves, flipped, merged, budget: None }
+    }
+}
+
+thread_local! {
+    static SPARE: Cell<Packer<Real>> = Cell::default();
+}
+
+impl Packer<Real> {
+    /// Runs `work` with this thread's solver, which gives up a long solve when `budget` runs out.
+    pub fn lend<T>(budget: Option<&Budget>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut packer = Self { budget: budget.cloned(), ..SPARE.take() };
+        let result = work(&mut packer);
+        // The memory of a very hard knapsack is not worth holding on to.
+        if packer.selections.links.capacity() < 1 << 20 {
+            SPARE.set(packer);
         }
+        result
     }
 }
 
 impl<N: Number> Packer<N> {
-    /// A solver that gives up a long solve when `budget` runs out.
-    pub fn within(budget: &Budget) -> Self {
-        Self { budget: Some(budget.clone()), ..Self::default() }
-    }
-
     /// The most valuable items that together weigh at most `limit`, which is not negative.
     pub fn solve(&mut self, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         self.solve_hoping(N::zero(), values, weights, limit)
@@ -181,18 +182,16 @@ impl<N: Number> Packer<N> {
     /// The least price at which the items worth their weight fit: the LP relaxation's dual value.
     fn price(&mut self, values: &[N], weights: &[N], limit: N) -> f64 {
         let mut excess = -limit.estimate();
-        self.order.clear();
-        for (item, (value, weight)) in values.iter().zip(weights).enumerate() {
+        let ratio = |(item, (value, weight)): (usize, (&N, &N))| {
             let (value, weight) = (value.estimate(), weight.estimate());
-            if value > 0.0 || (value == 0.0 && weight < 0.0) {
-                excess += weight;
-            }
-            // At this price the item goes out or, if it frees room, comes in.
-            let ratio = value / weight;
-            if ratio > 0.0 && ratio.is_finite() {
-                self.order.push((ratio, item));
-            }
-        }
+            excess += weight * f64::from((value > 0.0) | ((value == 0.0) & (weight < 0.0)));
+            (value / weight, item)
+        };
+        self.order.clear();
+        self.order.extend(values.iter().zip(weights).enumerate().map(ratio));
+        // At its ratio an item goes out or, if it frees room, comes in.
+        keep(&mut self.order, 0, |&(ratio, _)| (ratio > 0.0) & ratio.is_finite());
+
         // A weighted quickselect. Along a line of knapsacks the first pivot is mostly right.
         let mut place = self.order.iter().position(|&(_, item)| item == self.critical).unwrap_or(0);
         let mut price = 0.0;
@@ -214,8 +213,7 @@ impl<N: Number> Packer<N> {
                 break;
             }
             // As good as random, so that no order of the items makes it slow.
-            place =
-                ((pivot.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) * self.order.len() as u64 >> 32) as usize;
+            place = (pivot.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % self.order.len().max(1);
         }
         // A hair above the critical ratio, so that rounding cannot leave the critical item in the base.
         price * (1.0 + 1e-9)

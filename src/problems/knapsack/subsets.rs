@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use multiversion::multiversion;
+
 use crate::error::Result;
 use crate::piecewise::{Affine, Interval, Real, argsort};
 use crate::problem::Emit;
@@ -30,6 +32,7 @@ thread_local! {
 }
 
 /// Fills `sums` with `start` plus each subset of `terms`.
+#[inline(always)]
 fn subset_sums(sums: &mut Vec<Real>, start: Real, terms: impl ExactSizeIterator<Item = Real>) {
     sums.resize(1 << terms.len(), start);
     sums[0] = start;
@@ -40,6 +43,7 @@ fn subset_sums(sums: &mut Vec<Real>, start: Real, terms: impl ExactSizeIterator<
 }
 
 impl Subsets {
+    #[inline(always)]
     fn list(&mut self, values: &[Real], weights: &[Affine], limit: Affine) {
         subset_sums(&mut self.values, Real(0.0), values.iter().copied());
         subset_sums(&mut self.slopes, Real(-limit.slope), weights.iter().map(|weight| Real(weight.slope)));
@@ -49,8 +53,10 @@ impl Subsets {
             let reach = -offset.0 / slope.0.abs();
             if reach < f64::INFINITY { reach } else { f64::INFINITY }
         };
-        self.reaches.clear();
-        self.reaches.extend(self.slopes.iter().zip(&self.offsets).map(reach));
+        self.reaches.resize(self.values.len(), 0.0);
+        for (own, pair) in self.reaches.iter_mut().zip(self.slopes.iter().zip(&self.offsets)) {
+            *own = reach(pair);
+        }
         // The empty subset always fits, though a limit that falls to zero says so only up to rounding.
         self.reaches[0] = f64::INFINITY;
 
@@ -60,11 +66,14 @@ impl Subsets {
             let group = (if value.0 > 0.0 { value.0 * scale } else { 0.0 } + (1_u64 << 52) as f64).to_bits();
             (2 * group + u64::from(slope.0 < 0.0)) as u8
         };
-        self.slots.clear();
-        self.slots.extend(self.values.iter().zip(&self.slopes).map(slot));
+        self.slots.resize(self.values.len(), 0);
+        for (own, pair) in self.slots.iter_mut().zip(self.values.iter().zip(&self.slopes)) {
+            *own = slot(pair);
+        }
     }
 
     /// The subsets that fit somewhere in `window` where no clearly better one does.
+    #[inline(always)]
     fn contenders(&self, window: Interval) -> Vec<usize> {
         let mut covered = [f64::NEG_INFINITY; 2 * GROUPS + 4];
         for (&slot, &reach) in self.slots.iter().zip(&self.reaches) {
@@ -85,6 +94,8 @@ impl Subsets {
     }
 }
 
+// Wider vectors change no result, as each lane rounds as before.
+#[multiversion(targets("x86_64+avx2"))]
 pub(super) fn convert(
     values: &[Real],
     weights: &[Affine],

@@ -30,13 +30,19 @@ struct End<'a> {
     decline: f64,
 }
 
-struct Buffers {
-    packer: Packer<Real>,
+struct Buffers<'a> {
+    packer: &'a mut Packer<Real>,
     weights: Vec<Real>,
 }
 
 impl<'a> End<'a> {
-    fn new(values: &'a [Real], weights: Vec<Affine>, limit: Affine, at: f64, buffers: &mut Buffers) -> Result<Self> {
+    fn new(
+        values: &'a [Real],
+        weights: Vec<Affine>,
+        limit: Affine,
+        at: f64,
+        buffers: &mut Buffers<'_>,
+    ) -> Result<Self> {
         let mut end = Self {
             values,
             weights,
@@ -53,7 +59,7 @@ impl<'a> End<'a> {
     }
 
     /// Moves to where the selection stops fitting, and finds the optimum there.
-    fn advance(&mut self, buffers: &mut Buffers) -> Result<()> {
+    fn advance(&mut self, buffers: &mut Buffers<'_>) -> Result<()> {
         self.at = self.fits_until;
         let mut step = 0.0;
         while self.fits_until <= self.at {
@@ -69,7 +75,7 @@ impl<'a> End<'a> {
         Ok(())
     }
 
-    fn solve(&self, gamma: f64, buffers: &mut Buffers) -> Result<Vec<usize>> {
+    fn solve(&self, gamma: f64, buffers: &mut Buffers<'_>) -> Result<Vec<usize>> {
         if gamma.is_finite() {
             buffers.weights.clear();
             buffers.weights.extend(self.weights.iter().map(|weight| Real(weight.slope * gamma) + Real(weight.offset)));
@@ -91,10 +97,11 @@ pub(super) fn convert(
     weights: &[Affine],
     limit: Affine,
     window: Interval,
+    packer: &mut Packer<Real>,
     budget: &Budget,
     emit: Emit<'_, Vec<usize>>,
 ) -> Result<()> {
-    let buffers = &mut Buffers { packer: Packer::within(budget), weights: Vec::new() };
+    let buffers = &mut Buffers { packer, weights: Vec::new() };
     let mut left = End::new(values, weights.to_vec(), limit, window.start, buffers)?;
     let mut right = End::new(
         values,

@@ -53,7 +53,7 @@ impl Diagram {
         let mut builder =
             Builder { neighbours, rank, known: FxHashMap::default(), subproblems: vec![Subproblem::Empty] };
         builder.build((0..nodes).collect())?;
-        Ok(Self { subproblems: builder.subproblems, nodes })
+        Ok(Self { subproblems: by_height(&builder.subproblems), nodes })
     }
 
     /// The independent set of the greatest cost among the nodes that are not `barred`, and that cost.
@@ -102,6 +102,32 @@ impl Diagram {
             } as usize;
         }
     }
+}
+
+/// `subproblems`, renumbered so that neighbours seldom depend on each other. The processor then works on several at once.
+fn by_height(subproblems: &[Subproblem]) -> Vec<Subproblem> {
+    let mut heights: Vec<u32> = Vec::with_capacity(subproblems.len());
+    for subproblem in subproblems {
+        heights.push(match *subproblem {
+            Subproblem::Empty => 0,
+            Subproblem::Choice { with: a, without: b, .. } | Subproblem::Both(a, b) => {
+                1 + heights[a as usize].max(heights[b as usize])
+            }
+        });
+    }
+    let mut order: Vec<usize> = (0..subproblems.len()).collect();
+    order.sort_by_key(|&at| (heights[at], matches!(subproblems[at], Subproblem::Both(..))));
+    let mut places = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&at, place)| places[at] = place);
+    let place = |at: u32| places[at as usize];
+    let renumbered = |at: usize| match subproblems[at] {
+        Subproblem::Empty => Subproblem::Empty,
+        Subproblem::Choice { node, with, without } => {
+            Subproblem::Choice { node, with: place(with), without: place(without) }
+        }
+        Subproblem::Both(a, b) => Subproblem::Both(place(a), place(b)),
+    };
+    order.into_iter().map(renumbered).collect()
 }
 
 /// When each node goes, in an elimination by least degree. Branching on the last to go splits the graph early.

@@ -1,5 +1,6 @@
 //! One fold's model, which strays further from its start with each round.
 
+use itertools::iproduct;
 use ndarray::Array1;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -58,8 +59,8 @@ impl Fold {
         let blocks = 0..train.layout().blocks().len();
         let coarse: Vec<Coarse> = blocks.clone().map(|block| Coarse::new(&train, &start, block)).collect();
         let mut model = start.clone();
-        for coarse in (0..SWEEPS).flat_map(|_| &coarse) {
-            model = coarse.tune(&train, model, f64::INFINITY, budget)?;
+        for (most, coarse) in iproduct!([f64::INFINITY, DRIFT], &coarse) {
+            model = coarse.tune(&train, model, most, budget)?;
         }
         let units = blocks.map(|block| train.predictions(&model, block).std(0.0).max(coarse[block].spread)).collect();
         Ok(Self { train, held_out, start, mean: model.clone(), model, coarse, units, axes: Vec::new(), random })
