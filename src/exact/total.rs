@@ -52,7 +52,7 @@ impl Dataset {
         let along = |instances: &[usize]| self.losses_along(instances, line, Loss::PostHoc, window, budget);
         // The first instance shows which is less work: all the pieces, or a decision at each point.
         let mut functions = along(&[0])?;
-        if functions[0].piece_count() > gammas.len() / 2 {
+        if functions[0].piece_count() > gammas.len() {
             return try_map(gammas.par_iter(), |&gamma| {
                 budget.check()?;
                 Ok(self.mean_loss(&line.at(gamma), Loss::PostHoc)? * self.len() as f64)
