@@ -2,13 +2,26 @@
 
 CPAIOR and NEURIPS are checkouts of their two repositories, with the programs compiled at -O3 under the names that
 their READMEs give. The data comes from there too, through `branchlearn import`.
+
+A second table times far larger, generated instances against the same runs of theirs.
 """
 
+import random
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from program import Word, header, median_run, parser, row, run, settings
+from program import Word, header, median_run, parser, row, run, settings, with_peak
+
+EXACT = "--method bl-c --passes 3"
+# The job of theirs to compare with, what to generate, and how to train on it.
+LARGER = [
+    ("knapsack", "knapsack --size 48", EXACT),
+    ("knapsack", "knapsack --size 100", EXACT),
+    ("scale", "max-flow --instances 610 --source PT --sink TR --graph GEANT", EXACT),
+    ("scale", "max-flow --size 300 --instances 200", "--method bl-s"),
+    ("vertex-cover", "vertex-cover --size 50 --edges 90 --instances 70", EXACT),
+]
 
 
 @dataclass
@@ -81,15 +94,28 @@ def min_cost_flow(root: Path, scratch: Path) -> Job:
     )
 
 
+def time_larger(program: Path, theirs: dict[str, float], geant: Path, seed: int) -> None:
+    header("Input", "Training", "Ours, s", "Peak MB", "Their job", "Ours over theirs")
+    for job, request, options in (entry for entry in LARGER if entry[0] in theirs):
+        with tempfile.TemporaryDirectory() as folder:
+            words = [geant if word == "GEANT" else word for word in request.split()]
+            run(program, "generate", *words, "--seed", seed, "--out", folder)
+            ours, megabytes = with_peak(program, "train", Path(folder, "problem.toml"), *options.split(), seconds=1)
+        row([request, options, ours.seconds, megabytes, job, ours.seconds / theirs[job]])
+
+
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("cpaior", type=Path, metavar="CPAIOR")
     arguments.add_argument("neurips", type=Path, metavar="NEURIPS")
+    arguments.add_argument("geant", type=Path, metavar="GEANT", help="that network's graph file")
+    arguments.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the larger instances")
     arguments.add_argument("--jobs", nargs="+", help="only these; vertex-cover takes ten minutes")
     given = arguments.parse_args()
     cpaior, neurips = given.cpaior.resolve(), given.neurips.resolve()
 
     header("Job", "Theirs, s", "bl-c, s", "Ratio", "bl-c test regret", "bl-s, s", "Ratio")
+    their_seconds: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         jobs = [knapsack(cpaior / "Knapsack", scratch), *max_flows(cpaior / "Max Flow", scratch)]
@@ -104,9 +130,11 @@ def main() -> None:
             no_intercept = settings(*(f"predict.{parameter}.intercept=false" for parameter in job.parameters))
             ours, default = median_run(*train, *start, *no_intercept), median_run(*train)
             # They use one thread, so their CPU time is the least that their wall time could be.
-            theirs = run(*job.theirs).cpu_seconds
+            theirs = their_seconds[job.name] = run(*job.theirs).cpu_seconds
             exact = [ours.seconds, round(theirs / ours.seconds), f"{ours.json['test_regret']:.4f}"]
             row([job.name, theirs, *exact, default.seconds, round(theirs / default.seconds)])
+    print(f"\nSeed {given.seed}\n")
+    time_larger(given.program, their_seconds, given.geant, given.seed)
 
 
 if __name__ == "__main__":

@@ -1,135 +1,117 @@
-"""Times every problem and method on inputs with a fresh seed, small and large, with peak memory.
+"""Times every problem and method, and the other commands, on small and large inputs with a fresh seed.
 
-Each training is timed as the library call (what the program reports of it), as the whole command, and from Python if
-the package is installed. `--scale` times the largest jobs instead.
+Each piece of work is timed as the whole command, with its peak memory, and as a call from Python, which reads the same
+files. Training is also timed as the library call inside the command. `--growth` times more instances and threads instead.
+It needs GNU time, and a release build of the Python package.
 """
 
-import importlib.util
 import json
 import random
 import subprocess
-import sys
 import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from statistics import median
 
-from program import Run, Word, header, median_run, parser, row, run
+from program import Word, header, parser, row, run, with_peak
 
-METHODS = [
-    "bl-s",
-    "bl-c",
-    "bl",
-    "ridge",
-    "mse",
-    "spo",
-    "blackbox",
-    "intopt-c",
-    "sfge",
-    "knn",
-    "cart",
-    "forest",
-    "mlp",
-    "constant",
-]
+import branchlearn as bl
+
 # What to generate, and its small and large size.
 PROBLEMS = [
-    ("knapsack", 10, 24),
+    ("knapsack", 10, 32),
     ("knapsack --unknown value", 10, 100),
     ("knapsack --thesis", 48, 200),
     ("knapsack --unknown capacity", 10, 48),
+    ("knapsack --unknown weight,value", 10, 24),
     ("max-flow", 18, 60),
     ("vertex-cover", 12, 40),
     ("shortest-path", 3, 6),
     ("min-cost-flow", 18, 80),
     ("flow-shop", 10, 30),
 ]
-EXACT = "--method bl-c --passes 3"
-SCALE = [
-    ("knapsack --size 48", EXACT),
-    ("knapsack --size 100", EXACT),
-    ("max-flow --size 58 --instances 610", EXACT),
-    ("max-flow --size 300 --instances 200", "--method bl-s"),
-    ("vertex-cover --size 50 --edges 90 --instances 70", EXACT),
-    ("knapsack --instances 10000 --test-instances 100", EXACT + " --threads 1"),
-    ("knapsack --instances 10000 --test-instances 100", EXACT),
-    ("knapsack --instances 100000 --test-instances 100", EXACT),
-]
-FROM_PYTHON = """
-import sys, time, branchlearn
-started = time.perf_counter()
-branchlearn.Estimator(sys.argv[1], method=sys.argv[2]).fit()
-print(time.perf_counter() - started)
-"""
+# Quick work is repeated for this long, and its median counts.
+SECONDS = 0.1
 
 
-def report(name: str, work: str, whole: Run, library: object = "", python: object = "") -> None:
-    row([name, work, library, whole.seconds, python, round(whole.megabytes)])
+def report(name: str, work: str, command: list[Word], call: Callable[[], object]) -> None:
+    whole, megabytes = with_peak(*command, "--json", seconds=SECONDS)
+    calls: list[float] = []
+    while sum(calls) < SECONDS:
+        started = time.perf_counter()
+        call()
+        calls.append(time.perf_counter() - started)
+    row([name, work, whole.json.get("seconds", ""), whole.seconds, median(calls), megabytes])
 
 
-def time_methods(program: Path, name: str, folder: Path, methods: list[str]) -> None:
+def time_methods(program: Path, name: str, problem: Path, methods: list[str]) -> None:
     for method in methods:
-        train: list[Word] = [program, "train", folder / "problem.toml", "--method", method, "--json"]
+        train: list[Word] = [program, "train", problem, "--method", method]
         probe = subprocess.run([*map(str, train), "--time-limit", "0"], capture_output=True, text=True, check=False)
-        if "cannot train" in probe.stderr or "past the limit" in probe.stderr:
-            continue
-        whole, python = median_run(*train, seconds=0.1), None
-        if importlib.util.find_spec("branchlearn"):
-            python = float(run(sys.executable, "-c", FROM_PYTHON, folder / "problem.toml", method).output)
-        report(name, method, whole, whole.json["seconds"], python or "")
+        if "cannot train" not in probe.stderr:
+            report(name, method, train, bl.Estimator(problem, method=method).fit)
 
 
-def time_commands(program: Path, name: str, folder: Path) -> None:
-    problem, model = folder / "problem.toml", folder / "model.json"
-    run(program, "train", problem, "--method", "ridge", "--out", model)
+def time_commands(program: Path, name: str, problem: Path) -> None:
+    folder, model, ridge = problem.parent, problem.with_name("model.json"), bl.Estimator(problem, method="ridge").fit()
+    ridge.save(model)
     parameter, entry = next(iter(json.loads(model.read_text())["parameters"].items()))
     coefficient = f"{parameter}.0.x1" if "elements" in entry else f"{parameter}.month"
-    tables = (
-        [f"{table}={folder}/train-{table}.csv" for table in ("nodes", "edges")]
-        if "cover" in name
-        else [str(folder / "train.csv")]
+    tables = [f"{table}={folder}/train-{table}.csv" for table in ("nodes", "edges")]
+    data = [f"--data={table}" for table in (tables if "cover" in name else [folder / "train.csv"])]
+    study = folder / "study.toml"
+    study.write_text('problems = ["problem.toml"]\nmethods = ["ridge", "constant"]\n')
+
+    evaluate, decide, landscape = (
+        [program, verb, problem, "--model", model] for verb in ("evaluate", "decide", "landscape")
     )
-    (folder / "study.toml").write_text('problems = ["problem.toml"]\nmethods = ["ridge", "constant"]\n')
-    commands: dict[str, list[Word]] = {
-        "load and evaluate": ["evaluate", problem, "--model", model, "--on", "train"],
-        "decide": ["decide", problem, "--model", model, *(word for table in tables for word in ("--data", table))],
-        "landscape": [
-            "landscape",
-            problem,
-            "--model",
-            model,
-            "--coefficient",
-            coefficient,
-            "--out",
-            folder / "loss.svg",
-        ],
-        "report": ["compare", folder / "study.toml", "--out", folder / "study"],
-    }
-    for work, command in commands.items():
-        report(name, work, median_run(program, *command, seconds=0.1))
+    report(name, "load and evaluate", [*evaluate, "--on", "train"], partial(ridge.evaluate, "train"))
+    report(name, "decide", [*decide, *data, "--out", folder / "decided.csv"], partial(ridge.decision_table, "train"))
+    report(
+        name, "landscape", [*landscape, "--coefficient", coefficient], partial(ridge.landscape, coefficient, "train")
+    )
+    compare = partial(bl.compare, study, out=folder / "report")
+    report(name, "report", [program, "compare", study, "--out", folder / "report"], compare)
+
+
+def time_everything(program: Path, seed: int, methods: list[str]) -> None:
+    header("Input", "Work", "Library, s", "Command, s", "Python, s", "Peak MB")
+    for kind, small, large in PROBLEMS:
+        for name in (f"{kind} --size {small} --instances 50", f"{kind} --size {large} --instances 200"):
+            with tempfile.TemporaryDirectory() as folder:
+                run(program, "generate", *name.split(), "--seed", seed, "--out", folder)
+                time_methods(program, name, Path(folder, "problem.toml"), methods)
+                time_commands(program, name, Path(folder, "problem.toml"))
+
+
+def time_growth(program: Path, seed: int) -> None:
+    header("Method", "Instances", "One thread, s", "Two, s", "Ratio", "Peak MB", "Time, × last", "Memory, × last")
+    for method in ("bl-c", "bl-s"):
+        last = None
+        for count in (1_000, 10_000, 100_000):
+            with tempfile.TemporaryDirectory() as folder:
+                sizes: list[Word] = ["--instances", count, "--test-instances", 100]
+                run(program, "generate", "knapsack", *sizes, "--seed", seed, "--out", folder)
+                train: list[Word] = [program, "train", Path(folder, "problem.toml"), "--method", method, "--passes", 3]
+                (one, _), (two, peak) = (with_peak(*train, "--threads", threads, seconds=8) for threads in (1, 2))
+            growth = [two.seconds / last[0], peak / last[1]] if last else ["", ""]
+            row([method, count, one.seconds, two.seconds, one.seconds / two.seconds, peak, *growth])
+            last = two.seconds, peak
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--seed", type=int, default=random.randrange(10**6))
-    arguments.add_argument("--methods", nargs="+", default=METHODS)
-    arguments.add_argument("--scale", action="store_true")
+    arguments.add_argument("--methods", nargs="+", default=list(bl.METHODS))
+    arguments.add_argument("--growth", action="store_true")
     given = arguments.parse_args()
     print(f"Seed {given.seed}\n")
-    header("Input", "Work", "Library, s", "Command, s", "Python, s", "Peak MB")
-    sized = [
-        (f"{kind} --size {size} --instances {count}", "")
-        for kind, small, large in PROBLEMS
-        for size, count in [(small, 50), (large, 200)]
-    ]
-    for name, options in SCALE if given.scale else sized:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            run(given.program, "generate", *name.split(), "--seed", given.seed, "--out", folder)
-            if given.scale:
-                whole = run(given.program, "train", folder / "problem.toml", "--json", *options.split())
-                report(name, options, whole, whole.json["seconds"])
-            else:
-                time_methods(given.program, name, folder, given.methods)
-                time_commands(given.program, name, folder)
+    if given.growth:
+        time_growth(given.program, given.seed)
+    else:
+        time_everything(given.program, given.seed, given.methods)
 
 
 if __name__ == "__main__":

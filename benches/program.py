@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +21,6 @@ class Run:
 
     seconds: float
     cpu_seconds: float
-    megabytes: float
     output: str
 
     @property
@@ -45,7 +45,7 @@ def run(*command: Word) -> Run:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, output)
 
 
 def median_run(*command: Word, seconds: float = 1.0) -> Run:
@@ -55,6 +55,13 @@ def median_run(*command: Word, seconds: float = 1.0) -> Run:
         runs.append(run(*command))
     middle = statistics.median_low(one.seconds for one in runs)
     return next(one for one in runs if one.seconds == middle)
+
+
+def with_peak(*command: Word, seconds: float = 0.0) -> tuple[Run, int]:
+    """`median_run` under GNU time, and the peak memory in MB. A direct child would count this interpreter's too."""
+    with tempfile.NamedTemporaryFile("r") as kilobytes:
+        whole = median_run("time", "--format=%M", "--output", kilobytes.name, *command, seconds=seconds)
+        return whole, round(int(kilobytes.read()) / 1024)
 
 
 def settings(*pairs: str) -> list[str]:

@@ -1,10 +1,10 @@
-//! Criterion benchmarks of the line search and of whole training, on the examples in `problems/`.
+//! Criterion benchmarks of the library's calls, on the examples in `problems/`.
 
 use branchlearn::baselines::ridge;
-use branchlearn::exact::{Line, Loss, Losses, line_search};
-use branchlearn::io::{Override, Project};
+use branchlearn::exact::{Line, Loss, Losses, landscape, line_search};
+use branchlearn::io::{Override, Part, Project};
 use branchlearn::problems::Catalog;
-use branchlearn::{Budget, Dataset, Method, Training, train};
+use branchlearn::{Budget, Dataset, Method, Model, Training, train};
 use criterion::{Criterion, criterion_group, criterion_main};
 
 const PROBLEMS: [(&str, Option<&str>); 10] = [
@@ -20,16 +20,27 @@ const PROBLEMS: [(&str, Option<&str>); 10] = [
     ("flow-shop", None),
 ];
 
-fn examples() -> impl Iterator<Item = (String, Dataset)> {
+fn projects() -> impl Iterator<Item = (String, Project)> {
     PROBLEMS.into_iter().map(|(name, correction)| {
         let path = format!("{}/problems/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         let overrides = Vec::from_iter(correction.map(|correction| Override::new("correction", correction)));
-        let data = Project::open(path.as_ref(), &overrides, &Catalog::default()).and_then(|project| project.load());
-        (
-            correction.map_or(name.into(), |correction| format!("{name} {correction}")),
-            data.expect("a shipped example").train,
-        )
+        let project = Project::open(path.as_ref(), &overrides, &Catalog::default()).expect("a shipped example");
+        (correction.map_or(name.into(), |correction| format!("{name} {correction}")), project)
     })
+}
+
+fn examples() -> impl Iterator<Item = (String, Dataset)> {
+    projects().map(|(name, project)| (name, project.load().expect("its data is shipped").train))
+}
+
+fn applications(criterion: &mut Criterion) {
+    for (name, project) in projects() {
+        let load = || project.load().expect("its data is shipped").train;
+        let model = Model::Linear(ridge(&load(), None).0);
+        let decide = || project.decide_part(&model, Part::Train).expect("ridge can decide");
+        criterion.bench_function(&format!("load/{name}"), |bencher| bencher.iter(load));
+        criterion.bench_function(&format!("decide/{name}"), |bencher| bencher.iter(decide));
+    }
 }
 
 fn line_searches(criterion: &mut Criterion) {
@@ -40,6 +51,9 @@ fn line_searches(criterion: &mut Criterion) {
         let line = Line::coordinate(&model, data.layout().blocks()[0].features.len() - 1);
         let search = || line_search(&data, &line, Loss::PostHoc, &losses, &Budget::default()).expect("the search ends");
         criterion.bench_function(&format!("line search/{name}"), |bencher| bencher.iter(search));
+        let whole =
+            || landscape(&data, &line, Loss::PostHoc, &Budget::default()).expect("the line is within the limits");
+        criterion.bench_function(&format!("landscape/{name}"), |bencher| bencher.iter(whole));
     }
 }
 
@@ -52,5 +66,5 @@ fn trainings(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! { name = benches; config = Criterion::default().sample_size(10); targets = line_searches, trainings }
+criterion_group! { name = benches; config = Criterion::default().sample_size(10); targets = applications, line_searches, trainings }
 criterion_main!(benches);

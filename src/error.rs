@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
+use crate::message::one_line;
 
 /// The result of anything in this crate that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -152,42 +151,5 @@ impl Display for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.source.as_deref().map(|source| source as _)
-    }
-}
-
-/// Runs `work` on `items` in parallel. The results keep their order, and an error is that of the first item that fails.
-pub(crate) fn try_map<I: IndexedParallelIterator, T: Send>(
-    items: I,
-    work: impl Fn(I::Item) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let failed = AtomicUsize::new(usize::MAX);
-    let one = |(at, item): (usize, I::Item)| {
-        (at < failed.load(Ordering::Relaxed))
-            .then(|| work(item).inspect_err(|_| _ = failed.fetch_min(at, Ordering::Relaxed)))
-    };
-    items.enumerate().map(one).collect::<Vec<_>>().into_iter().map_while(|result| result).collect()
-}
-
-/// Escapes control characters, so that users' text cannot break a line or drive a terminal.
-pub(crate) fn one_line(text: &str) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
-    text.chars().map(escape).collect()
-}
-
-/// The known name that `typed` is most likely a slip for.
-pub(crate) fn nearest<S: AsRef<str>>(typed: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let typed = typed.to_lowercase();
-    let likeness = |name: &S| strsim::normalized_damerau_levenshtein(&typed, &name.as_ref().to_lowercase());
-    let scored = known.into_iter().map(|name| (likeness(&name), name));
-    scored.filter(|(score, _)| *score >= 0.5).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, name)| name)
-}
-
-/// "unknown `what` `typed`", with the nearest known name and the choices.
-pub(crate) fn unknown<S: AsRef<str>>(what: &str, typed: &str, known: impl IntoIterator<Item = S>) -> String {
-    let known: Vec<String> = known.into_iter().map(|name| name.as_ref().to_owned()).collect();
-    let guess = nearest(typed, &known).map(|name| format!("did you mean `{name}`? The")).unwrap_or("the".into());
-    match known.is_empty() {
-        true => format!("unknown {what} `{typed}`; there are none here"),
-        false => format!("unknown {what} `{typed}`; {guess} choices are {}", known.join(", ")),
     }
 }

@@ -52,6 +52,8 @@ pub struct Step {
     pub valid_loss: Option<f64>,
     /// Seconds of training so far.
     pub seconds: f64,
+    /// The searches of this round of `bl-s` that were past a limit, and so left the model as it was.
+    pub skipped: Option<usize>,
     /// The solver calls of this epoch.
     pub solver_calls: Option<u64>,
     /// The cache look-ups of this epoch.

@@ -38,8 +38,10 @@ mod generate;
 mod history;
 pub mod io;
 pub mod limits;
+mod message;
 mod method;
 pub mod model;
+mod parallel;
 pub mod piecewise;
 mod plot;
 pub mod problem;
@@ -53,6 +55,7 @@ pub use history::{Fit, Hook, Monitor, Step, StopReason};
 pub use method::{BlackboxLoss, CacheStart, Method, Start, Training};
 pub use model::{Instance, LinearModel, Predicted};
 pub use ndarray;
+pub use parallel::thread_pool;
 pub use piecewise::Number;
 pub use problem::{
     Correction, Linear, Parameter, Parameters, Penalty, PerElement, Problem, Repair, Role, Schema, Sense, Table,

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
-    /// Branch & Learn, smoothed: the mean of many good models, which holds up best on unseen data
+    /// Branch & Learn, smoothed: the exact loss on windows around the model, averaged to hold up on unseen data
     #[default]
     BlS,
     /// Branch & Learn with post-hoc correction: exact coordinate descent on post-hoc regret

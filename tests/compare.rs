@@ -117,6 +117,22 @@ fn only_runs_whose_settings_or_data_changed_are_made_again() {
 }
 
 #[test]
+fn a_run_stored_in_format_1_opens_whole() {
+    let folder = knapsack("methods = ['bl-c']");
+    folder.ok(COMPARE);
+    let old = include_str!("runs/format-1.json");
+    std::fs::write(&stored(&folder)[0], old).unwrap();
+    assert_eq!(folder.json(COMPARE)["resumed"], 1);
+    let status = &serde_json::from_str::<serde_json::Value>(old).unwrap()["status"];
+    assert_eq!(
+        numbers(&folder.read("out/results.csv"), "test_regret"),
+        [status["done"]["test"]["mean_regret"].as_f64().unwrap()]
+    );
+    let read: branchlearn::experiment::Status = serde_json::from_value(status.clone()).unwrap();
+    assert_eq!(&serde_json::to_value(read).unwrap(), status);
+}
+
+#[test]
 fn a_changed_graph_or_start_is_noticed() {
     let folder = Folder::generated("min-cost-flow --instances 8 --size 8");
     folder.write("e.toml", "problems = ['.']\nmethods = ['ridge', { method = 'bl-c', init = 'start.json' }]");

@@ -108,3 +108,12 @@ fn the_loss_of_bl_ignores_feasibility() {
         }
     }
 }
+
+#[test]
+fn thousands_of_instances_match_brute_force_too() {
+    for mut case in (0..2).flat_map(|seed| cases::knapsacks(seed).into_iter().chain(cases::max_flows(seed)).step_by(3))
+    {
+        case.data = case.data.subset((0..case.data.len()).cycle().take(2100));
+        check_line(&case, &Line::coordinate(&case.model, 0), &mut Dice::new(0));
+    }
+}

@@ -79,6 +79,34 @@ fn large_knapsacks_match_dynamic_programming() {
 }
 
 #[test]
+fn large_knapsacks_break_ties_as_dynamic_programming_does() {
+    for seed in 0..200 {
+        let random = &mut Dice::new(seed).random;
+        let weights: Vec<usize> = (0..20 + seed).map(|_| random.random_range(0..12)).collect();
+        let values: Vec<usize> = weights.iter().map(|weight| weight + random.random_range(0..3)).collect();
+        let capacity = random.random_range(0..weights.iter().sum());
+        // The best value for each room, with each number of the first items.
+        let mut best = vec![vec![0; capacity + 1]];
+        for (&weight, value) in weights.iter().zip(&values) {
+            let before = best.last().unwrap();
+            let with = |room: usize| room.checked_sub(weight).map_or(0, |left| before[left] + value);
+            best.push((0..=capacity).map(|room| before[room].max(with(room))).collect());
+        }
+        let (mut room, mut expected) = (capacity, Vec::new());
+        for item in (0..weights.len()).rev() {
+            if best[item + 1][room] > best[item][room] {
+                expected.insert(0, item);
+                room -= weights[item];
+            }
+        }
+        // Tenths are not exact, so the ties must also survive rounding.
+        let parameters =
+            [values, weights, vec![capacity]].map(|all| all.iter().map(|&one| one as f64 / 10.0).collect());
+        assert_eq!(Knapsack.solve::<Real>(&lift::<f64, _>(&parameters)).unwrap(), expected, "seed {seed}");
+    }
+}
+
+#[test]
 fn weights_typed_to_fill_the_capacity_fit() {
     let optimum =
         |last: f64| Task::new(Knapsack).optimum(&[vec![1.0; 3], vec![33.33, 33.33, last], vec![100.0]]).unwrap();

@@ -163,3 +163,27 @@ fn a_hard_knapsack_is_solved_exactly_or_refused() {
     let strong = Folder::generated("knapsack --correlation strong --size 40 --instances 20");
     assert_eq!(strong.json("train problem.toml --method bl-c --time-limit 0.05")["stop_reason"], "time-limit");
 }
+
+#[test]
+fn the_default_method_says_that_it_searches_windows_and_what_it_skips() {
+    let easy = Folder::generated("knapsack --instances 10");
+    assert_eq!(easy.json("train problem.toml")["search"], "window");
+    assert_eq!(easy.json("train problem.toml --method bl-c")["search"], "whole-line");
+    assert!(easy.run("train problem.toml").stderr.is_empty());
+
+    // At intercept zero, the values that this start predicts are the weights.
+    let weight = |row: u32| 50.0 + 40.0 * f64::from(row).sin();
+    let rows = (0..90).map(|row| format!("0,{},{}\n", weight(row), 50.0 + 40.0 * f64::from(row * row).cos()));
+    let hard = Folder::new();
+    hard.write("train.csv", format!("instance,weight,value\n{}", rows.collect::<String>()));
+    hard.write(
+        "problem.toml",
+        "kind = 'knapsack'\ncapacity = 1500\ndata.train = 'train.csv'\npredict.value.features = ['weight']",
+    );
+    hard.write(
+        "start.json",
+        r#"{"format": 1, "parameters": {"value": {"intercept": 2, "coefficients": {"weight": 1}}}}"#,
+    );
+    let output = hard.run("train problem.toml --init start.json --passes 0");
+    assert!(output.status.success() && String::from_utf8(output.stderr).unwrap().contains("bl-s skipped"));
+}

@@ -7,8 +7,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use branchlearn::{Budget, Error, ErrorKind, Result};
-use pyo3::exceptions::PyRuntimeError;
+use branchlearn::{Budget, Error, ErrorKind, Result, thread_pool};
 use pyo3::ffi;
 use pyo3::prelude::*;
 
@@ -65,9 +64,7 @@ impl Job {
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         // Unlike the global pool, a new one also works in a process that was forked.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(if calls_back { 1 } else { threads });
-        let pool = pool.stack_size(8 << 20).build();
-        let pool = pool.map_err(|error| PyRuntimeError::new_err(format!("cannot start the threads: {error}")))?;
+        let pool = thread_pool(if calls_back { 1 } else { threads }).map_err(exception)?;
         let (sender, mut receiver) = channel();
         pool.spawn(move || {
             // This keeps one Python thread state for all the work. Making one for each callback is slow.

@@ -9,7 +9,7 @@ use super::console::table;
 use super::{Context, ProblemArgs, files};
 use crate::error::Result;
 use crate::io::{ModelFile, Output, Part};
-use crate::plot::rounded;
+use crate::message::rounded;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("source").required(true).args(["model", "predictions"])))]

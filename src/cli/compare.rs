@@ -53,11 +53,13 @@ impl Compare {
             bar.set_length(total as u64);
             bar.set_position(finished as u64);
         };
+        let warn = |warning: &str| bar.suspend(|| console.warn(warning));
         let options = Options {
             out: Some(self.out.clone()),
             shard: self.shard,
             rerun: self.rerun,
             budget: context.interruptible(),
+            warn: Some(&warn),
             progress: Some(&progress),
         };
         let results = compare(&experiment, context.catalog, &options).map_err(|error| match error.kind() {
@@ -69,7 +71,6 @@ impl Compare {
             _ => error,
         })?;
         bar.finish_and_clear();
-        results.warnings.iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
         self.report(context, &results)
     }
 
@@ -103,7 +104,7 @@ impl Compare {
             return Err(Error::input(format!("no run gave a result: {reason}")));
         }
         if failed > 0 {
-            context.console.note(format_args!("warning: {failed} run(s) failed; --rerun failed tries them again"));
+            context.console.warn(format_args!("{failed} run(s) failed; --rerun failed tries them again"));
         }
         Ok(())
     }

@@ -8,8 +8,9 @@ use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::Value;
 
-use crate::error::{Error, Result, one_line};
+use crate::error::{Error, Result};
 use crate::io::Project;
+use crate::message::one_line;
 
 pub(super) struct Console {
     pub json: bool,
@@ -36,8 +37,12 @@ impl Console {
         _ = writeln!(std::io::stderr(), "{}", one_line(&message.to_string()));
     }
 
+    pub fn warn(&self, warning: impl Display) {
+        self.note(format_args!("warning: {warning}"));
+    }
+
     pub fn warnings(&self, project: &Project) {
-        project.warnings().iter().for_each(|warning| self.note(format_args!("warning: {warning}")));
+        project.warnings().iter().for_each(|warning| self.warn(warning));
     }
 
     /// A line that shows work going on, on a terminal only. With a `length` it is a bar.

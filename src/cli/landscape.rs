@@ -11,8 +11,9 @@ use super::{Context, ProblemArgs};
 use crate::error::{Error, Result};
 use crate::exact::{Landscape, Line, Loss, Move, Stretch, landscape};
 use crate::io::{CsvWriter, ModelFile, Output, Part};
+use crate::message::rounded;
 use crate::piecewise::Interval;
-use crate::plot::{Chart, Mark, Series, rounded};
+use crate::plot::{Chart, Mark, Series};
 
 /// Points across a plot: about two for each pixel.
 const SAMPLES: usize = 1200;

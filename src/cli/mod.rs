@@ -16,6 +16,7 @@ use self::console::Console;
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{Files, Override, Project};
+use crate::parallel::thread_pool;
 use crate::problems::Catalog;
 
 /// Trains linear predictors for the quality of the decisions that they lead to.
@@ -137,12 +138,7 @@ pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, ca
             context.console.write(&script)
         }
     };
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).stack_size(8 << 20).build();
-    match pool
-        .map_err(|error| Error::input(format!("cannot start the threads: {error}")))
-        .and_then(|pool| pool.install(command))
-    {
+    match thread_pool(cli.threads.map_or(0, usize::from)).and_then(|pool| pool.install(command)) {
         Ok(()) => 0,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             context.console.note(error);

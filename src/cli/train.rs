@@ -11,14 +11,13 @@ use super::console::table;
 use super::{Context, ProblemArgs};
 use crate::baselines::ridge;
 use crate::error::{Error, ErrorKind, Result};
-use crate::exact::Dataset;
 use crate::history::{Monitor, Step, StopReason};
 use crate::io::{
     ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files, summary,
 };
+use crate::message::{one_line, rounded};
 use crate::method::Method;
-use crate::model::{LinearModel, Predictor};
-use crate::plot::rounded;
+use crate::model::LinearModel;
 use crate::training::Trained;
 
 #[derive(Args)]
@@ -55,14 +54,6 @@ struct Outputs {
     records: Vec<Output>,
 }
 
-impl Splits {
-    /// The mean regret of `model` on each part.
-    fn regrets(&self, model: &dyn Predictor) -> Result<Regrets> {
-        let regret = |data: Option<&Dataset>| data.map(|data| Ok(data.evaluate(model)?.mean_regret)).transpose();
-        Ok([regret(Some(&self.train))?, regret(self.valid.as_ref())?, regret(self.test.as_ref())?])
-    }
-}
-
 impl Train {
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
         let project = context.open(&self.problem, self.overrides(context))?;
@@ -79,7 +70,7 @@ impl Train {
             bar.set_message(format!(
                 "round {}  {loss}  {}",
                 step.round,
-                crate::error::one_line(step.coefficient.as_deref().unwrap_or(""))
+                one_line(step.coefficient.as_deref().unwrap_or(""))
             ));
             if outputs.history.is_some() {
                 curve.lock().expect("steps come one by one").push(splits.regrets(model).unwrap_or_default());
@@ -91,6 +82,7 @@ impl Train {
         };
         let trained = project.train(&splits, init.as_ref(), monitor)?;
         bar.finish_and_clear();
+        context.console.warnings(&project);
 
         // The model is saved even if it cannot be scored.
         let regrets = splits.regrets(&trained.model);
@@ -200,9 +192,8 @@ fn report(
             (Some(effort), _) => {
                 format!("{} run(s), {} epochs, {} solver calls, ", effort.runs, effort.epochs, effort.solver_calls)
             }
-            (None, Some(last)) => {
-                format!("{} {}, ", last.round, if method == Method::BlS { "round(s)" } else { "pass(es)" })
-            }
+            (None, Some(last)) if method == Method::BlS => format!("{} round(s) on windows of each line, ", last.round),
+            (None, Some(last)) => format!("{} pass(es) on whole lines, ", last.round),
             (None, None) => String::new(),
         };
         let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |output| {

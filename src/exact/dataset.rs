@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Loss, Outcome, Task};
-use crate::error::{Error, Result, try_map};
+use crate::error::{Error, Result};
 use crate::model::{Instance, Layout, LinearModel, Predicted, Predictor};
+use crate::parallel::try_map;
 use crate::problem::Role;
 
 /// Instances of a [`Task`] whose true parameters are known. Clones and subsets share the instances.
@@ -85,14 +86,6 @@ impl Dataset {
     pub fn subset(&self, positions: impl IntoIterator<Item = usize>) -> Self {
         let (instances, optima) = positions.into_iter().map(|at| (self.instances[at].clone(), self.optima[at])).unzip();
         Self { task: self.task.clone(), layout: self.layout.clone(), instances, optima }
-    }
-
-    /// These instances, then those of `other`, which has the same task and layout.
-    pub fn joined(&self, other: &Self) -> Self {
-        let mut joined = self.clone();
-        joined.instances.extend_from_slice(&other.instances);
-        joined.optima.extend_from_slice(&other.optima);
-        joined
     }
 
     /// The problem, correction and penalty.

@@ -8,9 +8,10 @@ use rayon::prelude::*;
 use super::passes::construct;
 use super::{Dataset, Line, Loss};
 use crate::budget::Budget;
-use crate::error::{Result, try_map};
+use crate::error::Result;
 use crate::limits;
 use crate::model::Instance;
+use crate::parallel::try_map;
 use crate::piecewise::{Interval, Piecewise};
 
 /// The losses of this many instances are summed at once, while they are still in the processor's cache.
@@ -60,5 +61,36 @@ impl Dataset {
         }
         functions.extend(along(&(1..self.len()).collect_vec())?);
         Ok(Piecewise::sum(&functions).at_each(gammas))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::Array2;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::exact::Task;
+    use crate::model::{LinearModel, Predicted};
+    use crate::problem::PerElement;
+    use crate::problems::knapsack::{Heaviest, Knapsack};
+
+    #[test]
+    fn few_points_and_many_get_the_loss_of_plain_evaluation() {
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        let mut draw = || (0..16).map(|_| random.random_range(1.0..9.0)).collect_vec();
+        let instance = |name: usize| {
+            let features = Array2::from_shape_vec((16, 1), draw()).unwrap();
+            Instance::new(name, vec![draw(), draw(), vec![25.0]], vec![features])
+        };
+        let task = Task::corrected(Knapsack, Heaviest, PerElement::fixed(2.0));
+        let data = Dataset::new(&task, vec![Predicted::new("weight", ["x"])], (0..5).map(instance).collect()).unwrap();
+        let line = Line::coordinate(&LinearModel::from_fn(data.layout(), |_| 1.0), 0);
+        for points in [3, 500] {
+            let gammas = (0..points).map(|point| 0.1 + f64::from(point) / f64::from(points)).collect_vec();
+            for (&gamma, total) in gammas.iter().zip(data.losses_at(&line, &gammas, &Budget::default()).unwrap()) {
+                assert!((total - 5.0 * data.mean_loss(&line.at(gamma), Loss::PostHoc).unwrap()).abs() < 1e-9);
+            }
+        }
     }
 }

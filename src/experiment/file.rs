@@ -10,8 +10,9 @@ use toml::{Table, Value};
 
 use super::contender::Contender;
 use super::splitting::Splitting;
-use crate::error::{Error, Result, unknown};
+use crate::error::{Error, Result};
 use crate::io::{Override, TomlFile};
+use crate::message::unknown;
 
 /// The most runs in one experiment.
 const RUNS: usize = 1_000_000;

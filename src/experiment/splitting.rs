@@ -43,7 +43,7 @@ impl Default for Splitting {
 }
 
 /// The numbers of one split's instances, in the file's order.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Partition {
     pub train: Vec<usize>,
     pub test: Vec<usize>,

@@ -9,6 +9,7 @@ use super::measures::Status;
 use super::plan::Work;
 use crate::budget::Budget;
 use crate::error::{Error, Place, Result};
+use crate::parallel::thread_pool;
 use crate::problems::Catalog;
 
 /// Runs `queue` with as many workers as rayon has threads. `finish` gets each run's position and status at once.
@@ -38,10 +39,8 @@ pub(super) fn run_all(
         }
     };
     let worker = || {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(8 << 20).build();
-        let pool = pool.map_err(|error| Error::input(format!("cannot start the threads: {error}")))?;
         // After an error the others finish the run that they have, and find the queue empty.
-        pool.install(take_turns).inspect_err(|_: &Error| next.store(queue.len(), Ordering::Relaxed))
+        thread_pool(1)?.install(take_turns).inspect_err(|_: &Error| next.store(queue.len(), Ordering::Relaxed))
     };
     std::thread::scope(|scope| {
         let workers: Vec<_> = (0..rayon::current_num_threads().min(queue.len())).map(|_| scope.spawn(worker)).collect();

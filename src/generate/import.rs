@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::seasons::FEATURES;
 use super::{Folder, KINDS};
-use crate::error::{Error, Place, Result, unknown};
+use crate::error::{Error, Place, Result};
 use crate::io::{CsvWriter, read_text};
+use crate::message::unknown;
 use crate::problems::Graph;
 
 /// What to import.

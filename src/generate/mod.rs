@@ -14,9 +14,10 @@ use indexmap::IndexMap;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::error::{Error, Place, Result, unknown};
+use crate::error::{Error, Place, Result};
 use crate::io::{CsvWriter, Files, PredictSettings, Settings, create_folder, write_file};
 use crate::limits;
+use crate::message::unknown;
 
 const KINDS: [&str; 6] = ["knapsack", "max-flow", "vertex-cover", "shortest-path", "min-cost-flow", "flow-shop"];
 

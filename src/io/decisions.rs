@@ -12,9 +12,10 @@ use super::predictions::predicted_heading;
 use super::project::{Need, Part, Project};
 use super::settings::Files;
 use super::sheet::Sheets;
-use crate::error::{Result, try_map};
+use crate::error::Result;
 use crate::exact::Decided;
 use crate::model::{Instance, Predictor};
+use crate::parallel::try_map;
 use crate::problems::Amount;
 use crate::training::Model;
 

@@ -7,7 +7,8 @@ use itertools::Itertools;
 use toml::Value;
 
 use super::{Files, GraphFile, Table, same_heading};
-use crate::error::{Error, Result, unknown};
+use crate::error::{Error, Result};
+use crate::message::{one_line, unknown};
 use crate::model::Layout;
 use crate::problem::{Role, Schema};
 use crate::problems::{AnyKind, Graph, Setup};
@@ -118,7 +119,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
             list(numbers)
         );
         if !words.is_empty() {
-            _ = writeln!(text, "# categorical = {}", crate::error::one_line(&list(words).to_string()));
+            _ = writeln!(text, "# categorical = {}", one_line(&list(words).to_string()));
         }
         text += "# per_element = true  # each element gets coefficients of its own\n";
     }

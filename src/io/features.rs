@@ -6,10 +6,11 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use ndarray::Array2;
 
+use super::header::{Column, same_heading};
 use super::number::name_order;
 use super::settings::PredictSettings;
 use super::sheet::{Sheet, Sheets};
-use super::table::{Cells, Column, same_heading};
+use super::table::Cells;
 use crate::error::{Error, Place, Result};
 use crate::limits;
 use crate::model::{Features, Levels, Predicted};

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
+use super::header::Column;
 use super::number::{self, Mark, name_order};
 use super::sheet::Keys;
-use super::table::{Cells, Column, Table};
+use super::table::{Cells, Table};
 use crate::error::{Error, Place, Result};
 use crate::{limits, problem};
 

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::frame::{Frame, Source};
-use super::table::{Column, Table};
+use super::header::Column;
+use super::table::Table;
 use crate::error::{Place, Result};
 use crate::problems::Graph;
 

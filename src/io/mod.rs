@@ -5,6 +5,7 @@ mod draft;
 mod features;
 mod frame;
 mod graph_file;
+mod header;
 mod model_file;
 mod number;
 mod output;
@@ -30,7 +31,8 @@ pub(crate) use toml_file::TomlFile;
 
 pub(crate) use draft::{Draft, draft};
 pub(crate) use graph_file::GraphFile;
+pub(crate) use header::same_heading;
 pub(crate) use output::{CsvWriter, create_folder, write_file};
 pub(crate) use records::{history_csv, record_files};
-pub(crate) use table::{Table, same_heading};
+pub(crate) use table::Table;
 pub(crate) use text::read_text;

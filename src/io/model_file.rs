@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use ndarray::Array2;
 use serde::{Deserialize, Serialize};
+use serde_json::error::Category;
 use serde_json::{Map, Value};
 
 use super::frame::array_order;
@@ -136,7 +137,12 @@ impl ModelFile {
         let located = |error: serde_json::Error| {
             let message = error.to_string();
             let message = in_plain_words(message.rsplit_once(" at line ").map_or(&message, |(message, _)| message));
-            Error::input(format!("this is not a valid model: {message}"))
+            let cause = match error.classify() {
+                Category::Eof => "the file is cut short".into(),
+                Category::Syntax => format!("it is not JSON ({message}); `train --out` writes a model"),
+                _ => message,
+            };
+            Error::input(format!("this is not a valid model: {cause}"))
                 .at(Place::file(path).line(error.line()).column(error.column()))
         };
         // A newer format may not parse, and must still be refused by name.

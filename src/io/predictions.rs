@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 
 use super::features::read_parameter;
+use super::header::{Column, same_heading};
 use super::project::{Need, Part, Project};
 use super::settings::Files;
 use super::sheet::{Sheet, Sheets, instance_name};
-use super::table::{Column, Table, same_heading};
-use crate::error::{Error, Place, Result, try_map};
+use super::table::Table;
+use crate::error::{Error, Place, Result};
 use crate::exact::{Evaluation, Loss, Outcome};
+use crate::parallel::try_map;
 use crate::problem::Parameter;
 use crate::problems::Amount;
 

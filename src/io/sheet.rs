@@ -7,10 +7,12 @@ use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::frame::Source;
+use super::header::Column;
 use super::number::name_order;
-use super::table::{Cells, Column, Table};
-use crate::error::{Error, Result, nearest};
+use super::table::{Cells, Table};
+use crate::error::{Error, Result};
 use crate::limits;
+use crate::message::nearest;
 use crate::problem;
 
 /// The headings of the columns that say whose row it is.

@@ -9,7 +9,8 @@ use toml::{Table, Value};
 
 use super::frame::{Frames, Source};
 use super::text::{line_at, read_text};
-use crate::error::{Error, Place, Result, unknown};
+use crate::error::{Error, Place, Result};
+use crate::message::unknown;
 
 /// A new value for a key of a file, as `--set KEY=VALUE` gives it.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +85,12 @@ impl TomlFile {
     fn parse<T: DeserializeOwned>(self, overrides: &[Override]) -> Result<(T, Self)> {
         let file = Self { overridden: overrides.iter().map(|one| one.key.clone()).collect(), ..self };
         let mut table: Table = file.text.parse().map_err(|error: toml::de::Error| {
-            Error::input(format!("this is not valid TOML: {}", error.message()))
+            let advice = match file.path.extension().map(|ending| ending.to_ascii_lowercase()) {
+                Some(ending) if ending == "csv" => "; `branchlearn init` drafts a problem file from a table",
+                Some(ending) if ending == "json" => "; give the problem file here, and a model after --model or --init",
+                _ => "",
+            };
+            Error::input(format!("this is not valid TOML: {}{advice}", error.message()))
                 .at(file.place(error.span().map(|span| span.start)))
         })?;
         overrides.iter().try_for_each(|one| one.apply(&mut table))?;

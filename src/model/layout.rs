@@ -5,8 +5,9 @@ use std::ops::Range;
 use indexmap::IndexMap;
 
 use super::{Features, Instance, Predictor};
-use crate::error::{Error, Result, unknown};
+use crate::error::{Error, Result};
 use crate::limits;
+use crate::message::{nearest, unknown};
 use crate::problem::{Role, Schema};
 
 /// For each categorical feature, its levels and their shares of the training rows.
@@ -170,7 +171,7 @@ impl Layout {
         let names: Vec<String> = (0..self.coefficient_count()).map(|index| self.name(index)).collect();
         names.iter().position(|known| known == name).ok_or_else(|| {
             // Per-element models have too many to list.
-            let shown = crate::error::nearest(name, &names).filter(|_| names.len() > 30).map(|near| vec![near]);
+            let shown = nearest(name, &names).filter(|_| names.len() > 30).map(|near| vec![near]);
             Error::input(unknown("coefficient", name, shown.unwrap_or_else(|| names.iter().take(30).collect())))
         })
     }

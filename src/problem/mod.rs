@@ -7,11 +7,14 @@ mod correction;
 mod linear;
 mod penalty;
 mod schema;
+mod sums;
 
 pub use correction::{Correction, NoCorrection, Repair};
 pub use linear::Linear;
 pub use penalty::{LostObjective, NoPenalty, Penalty, PerElement, Rate};
 pub use schema::{Parameter, Role, Schema, Sense, Table};
+pub(crate) use sums::subset_sums;
+pub use sums::{dot, indicator, total};
 
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
@@ -101,23 +104,4 @@ pub fn lift<A: Copy, B: From<A>>(parameters: &Parameters<A>) -> Vec<Vec<B>> {
 
 pub(crate) fn lift_all<A: Copy, B: From<A>>(values: &[A]) -> Vec<B> {
     values.iter().map(|&value| value.into()).collect()
-}
-
-/// One for each `chosen` element and zero for the others: the [`Problem::amounts`] of a selection.
-pub fn indicator<N: Number>(chosen: &[usize], elements: usize) -> Vec<N> {
-    let mut amounts = vec![N::zero(); elements];
-    chosen.iter().for_each(|&element| amounts[element] = N::from(1.0));
-    amounts
-}
-
-/// The sum of `values` over the `chosen` elements.
-#[inline]
-pub fn total<N: From<f64>>(chosen: &[usize], values: &[f64]) -> N {
-    chosen.iter().map(|&element| values[element]).sum::<f64>().into()
-}
-
-/// The sum of `amounts` times `values`.
-#[inline]
-pub fn dot(amounts: &[f64], values: &[f64]) -> f64 {
-    amounts.iter().zip(values).map(|(amount, value)| amount * value).sum()
 }

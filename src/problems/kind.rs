@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::Graph;
-use crate::error::{Error, ErrorKind, Result, unknown};
+use crate::error::{Error, ErrorKind, Result};
 use crate::exact::Task;
+use crate::message::unknown;
 use crate::problem::{
     Correction, NoCorrection, NoPenalty, Parameter, Penalty, PerElement, Problem, Rate, Role, Schema,
 };

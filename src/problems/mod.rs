@@ -14,7 +14,8 @@ pub use graph::Graph;
 pub(crate) use kind::AnyKind;
 pub use kind::{Amount, Kind, Setup};
 
-use crate::error::{Error, Result, unknown};
+use crate::error::{Error, Result};
+use crate::message::unknown;
 use crate::problem::Problem;
 
 /// The kinds of problem that a problem file may name. The default has the built-in ones.

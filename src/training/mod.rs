@@ -77,6 +77,18 @@ pub struct Trained {
     pub records: Option<CacheRecords>,
 }
 
+impl Trained {
+    /// What the user should know of how it went.
+    pub fn warning(&self) -> Option<String> {
+        let skipped: usize = self.history.iter().filter_map(|step| step.skipped).sum();
+        (skipped > 0).then(|| {
+            format!(
+                "bl-s skipped {skipped} search(es) that were past a limit; on a knapsack, rounding the weights helps"
+            )
+        })
+    }
+}
+
 /// What a run of training may have beside its data and settings.
 #[derive(Clone, Default)]
 pub struct Options<'a> {

@@ -14,7 +14,7 @@ use crate::exact::Dataset;
 use crate::history::Step;
 use crate::method::{CacheStart, Training};
 use crate::piecewise::{Amounts, Real, fits};
-use crate::problem::{dot, lift};
+use crate::problem::{dot, lift, subset_sums};
 
 /// The share of the elements that a derived filter leaves out: the thesis's 14 of 48.
 const FILTERED: f64 = 14.0 / 48.0;
@@ -310,10 +310,7 @@ impl<'a> Oracle<'a> {
 fn cheapest_selection(bytes: &[u8], values: &[f64], sign: f64) -> usize {
     let mut tables = vec![[0.0; 256]; values.len().div_ceil(8)];
     for (table, values) in tables.iter_mut().zip(values.chunks(8)) {
-        for (bit, value) in values.iter().enumerate() {
-            let (without, with) = table.split_at_mut(1 << bit);
-            with.iter_mut().zip(without).for_each(|(sum, before)| *sum = *before + sign * value);
-        }
+        subset_sums(table, 0.0, values.iter().map(|value| sign * value));
     }
     let cost =
         |selection: &[u8]| selection.iter().zip(&tables).map(|(&byte, table)| table[usize::from(byte)]).sum::<f64>();

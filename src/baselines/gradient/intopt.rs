@@ -4,9 +4,10 @@ use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 use rayon::prelude::*;
 
 use super::Gradient;
-use crate::error::{Error, Result, try_map};
+use crate::error::{Error, Result};
 use crate::exact::Dataset;
 use crate::history::Step;
+use crate::parallel::try_map;
 
 const NEWTON_STEPS: usize = 200;
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::error::one_line;
+use crate::message::one_line;
 
 /// A LaTeX table with more rows than this may break across pages.
 const PAGE_ROWS: usize = 40;

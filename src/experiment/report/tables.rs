@@ -7,7 +7,7 @@ use super::table::{Cell, Rank, Table};
 use crate::experiment::measures::{CacheUse, Measures, Status};
 use crate::experiment::results::{Results, Sample};
 use crate::experiment::statistics::{Estimate, Verdict};
-use crate::plot::rounded;
+use crate::message::rounded;
 
 const RANKS: &str = "† marks those that the paired 95% interval does not tell from it.";
 

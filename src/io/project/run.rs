@@ -4,16 +4,29 @@ use serde_json::{Value, json};
 
 use super::{Project, Splits};
 use crate::error::Result;
+use crate::exact::Dataset;
 use crate::history::Monitor;
 use crate::io::{ModelFile, Regrets};
+use crate::method::Method;
+use crate::model::Predictor;
 use crate::training::{Options, Trained, train_with};
+
+impl Splits {
+    /// The mean regret of `model` on each part.
+    pub fn regrets(&self, model: &dyn Predictor) -> Result<Regrets> {
+        let regret = |data: Option<&Dataset>| data.map(|data| Ok(data.evaluate(model)?.mean_regret)).transpose();
+        Ok([regret(Some(&self.train))?, regret(self.valid.as_ref())?, regret(self.test.as_ref())?])
+    }
+}
 
 impl Project {
     /// Trains on `splits` as the settings say, starting from `init` if it is given.
     pub fn train(&self, splits: &Splits, init: Option<&ModelFile>, monitor: Monitor<'_>) -> Result<Trained> {
         let init = init.map(|file| file.model(splits.train.layout())?.linear().cloned()).transpose()?;
         let options = Options { valid: splits.valid.as_ref(), init, monitor };
-        train_with(&splits.train, &self.settings.train, options).map_err(|error| self.locate(error))
+        let trained = train_with(&splits.train, &self.settings.train, options).map_err(|error| self.locate(error))?;
+        self.warn(trained.warning());
+        Ok(trained)
     }
 
     /// The model with how it came about. It has no time in it, so that the same run gives the same file.
@@ -39,7 +52,10 @@ pub(crate) fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value
     });
     let counts = match (trained.effort, trained.history.last()) {
         (Some(effort), _) => json!(effort),
-        (None, Some(last)) => json!({ "passes": last.round, "steps": trained.history.len() - 1 }),
+        (None, Some(last)) => {
+            let search = if trained.settings.method == Method::BlS { "window" } else { "whole-line" };
+            json!({ "passes": last.round, "steps": trained.history.len() - 1, "search": search })
+        }
         (None, None) => json!({}),
     };
     counts.as_object().into_iter().flatten().for_each(|(key, count)| summary[key] = count.clone());

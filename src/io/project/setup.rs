@@ -6,12 +6,13 @@ use itertools::Itertools;
 use toml::Value;
 
 use super::Project;
-use crate::error::{Error, Result, unknown};
+use crate::error::{Error, Result};
 use crate::exact::Task;
 use crate::io::features::Recipe;
 use crate::io::sheet::Keys;
 use crate::io::{Files, Frame, GraphFile, Settings, TomlFile, number, same_heading};
 use crate::limits;
+use crate::message::{nearest, unknown};
 use crate::model::Layout;
 use crate::problem::{Parameter, Role, Schema};
 use crate::problems::{Amount, Catalog, Graph, Setup};
@@ -19,10 +20,7 @@ use crate::problems::{Amount, Catalog, Graph, Setup};
 /// The problem, correction and penalty that `settings` name.
 pub(super) fn task(settings: &Settings, file: &TomlFile, catalog: &Catalog) -> Result<Task> {
     let misspelt = |key: &str| {
-        settings
-            .problem
-            .keys()
-            .find(|typed| crate::error::nearest(typed, Settings::KEYS.into_iter().chain([key])) == Some(key))
+        settings.problem.keys().find(|typed| nearest(typed, Settings::KEYS.into_iter().chain([key])) == Some(key))
     };
     if settings.kind.is_empty() {
         return Err(match misspelt("kind") {
@@ -107,7 +105,7 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
 fn stray_key(typed: &str, known: &[&str]) -> String {
     let tables = [("train", Settings::training_keys()), ("predict.NAME", Settings::predict_keys())];
     let inner = tables.iter().flat_map(|(_, keys)| keys).map(String::as_str);
-    let near = crate::error::nearest(typed, known.iter().copied().chain(inner));
+    let near = nearest(typed, known.iter().copied().chain(inner));
     match near.and_then(|near| Some((near, tables.iter().find(|(_, keys)| keys.iter().any(|key| key == near))?.0))) {
         Some((near, table)) => format!("unknown key `{typed}`; did you mean `{near}`, of [{table}]?"),
         None => unknown("key", typed, known),

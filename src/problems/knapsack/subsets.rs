@@ -9,7 +9,7 @@ use multiversion::multiversion;
 
 use crate::error::Result;
 use crate::piecewise::{Affine, Interval, Real, argsort};
-use crate::problem::Emit;
+use crate::problem::{Emit, subset_sums};
 
 pub(super) const MAX_ITEMS: usize = 12;
 const GROUPS: usize = 128;
@@ -31,20 +31,15 @@ thread_local! {
     static BUFFERS: Cell<Subsets> = Cell::default();
 }
 
-/// Fills `sums` with `start` plus each subset of `terms`.
-#[inline(always)]
-fn subset_sums(sums: &mut Vec<Real>, start: Real, terms: impl ExactSizeIterator<Item = Real>) {
-    sums.resize(1 << terms.len(), start);
-    sums[0] = start;
-    for (item, term) in terms.enumerate() {
-        let (without, with) = sums.split_at_mut(1 << item);
-        with.iter_mut().zip(without).for_each(|(sum, before)| *sum = *before + term);
-    }
-}
-
 impl Subsets {
     #[inline(always)]
     fn list(&mut self, values: &[Real], weights: &[Affine], limit: Affine) {
+        let count = 1 << values.len();
+        [&mut self.values, &mut self.slopes, &mut self.offsets]
+            .into_iter()
+            .for_each(|sums| sums.resize(count, Real(0.0)));
+        self.reaches.resize(count, 0.0);
+        self.slots.resize(count, 0);
         subset_sums(&mut self.values, Real(0.0), values.iter().copied());
         subset_sums(&mut self.slopes, Real(-limit.slope), weights.iter().map(|weight| Real(weight.slope)));
         subset_sums(&mut self.offsets, Real(-limit.offset), weights.iter().map(|weight| Real(weight.offset)));
@@ -53,7 +48,6 @@ impl Subsets {
             let reach = -offset.0 / slope.0.abs();
             if reach < f64::INFINITY { reach } else { f64::INFINITY }
         };
-        self.reaches.resize(self.values.len(), 0.0);
         for (own, pair) in self.reaches.iter_mut().zip(self.slopes.iter().zip(&self.offsets)) {
             *own = reach(pair);
         }
@@ -66,7 +60,6 @@ impl Subsets {
             let group = (if value.0 > 0.0 { value.0 * scale } else { 0.0 } + (1_u64 << 52) as f64).to_bits();
             (2 * group + u64::from(slope.0 < 0.0)) as u8
         };
-        self.slots.resize(self.values.len(), 0);
         for (own, pair) in self.slots.iter_mut().zip(self.values.iter().zip(&self.slopes)) {
             *own = slot(pair);
         }

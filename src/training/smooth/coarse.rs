@@ -2,9 +2,9 @@
 
 use ndarray::{Array1, Axis};
 
-use crate::budget::Budget;
-use crate::error::{ErrorKind, Result};
-use crate::exact::{Dataset, Line, Rows};
+use super::search::Searcher;
+use crate::error::Result;
+use crate::exact::{Dataset, Rows};
 use crate::model::LinearModel;
 use crate::problem::{Role, dot};
 
@@ -14,22 +14,6 @@ const POINTS: usize = 8;
 const CONSTRAINT_WIDTH: f64 = 0.8;
 /// Its width for an objective, in spreads of the predictions.
 const OBJECTIVE_WIDTH: f64 = 0.1;
-
-/// The exact total loss at `gammas`, which are in increasing order, on the line from `model` along `direction`.
-///
-/// There is none if the window is past a limit, as where it gives all of a knapsack's items the same ratio.
-pub(super) fn losses_at(
-    data: &Dataset,
-    model: &LinearModel,
-    direction: &LinearModel,
-    gammas: &[f64],
-    budget: &Budget,
-) -> Result<Option<Vec<f64>>> {
-    match data.losses_at(&Line::through(model, direction.clone()), gammas, budget) {
-        Err(error) if error.kind() == ErrorKind::Limit => Ok(None),
-        losses => losses.map(Some),
-    }
-}
 
 pub(super) fn root_mean_square(values: &Array1<f64>) -> f64 {
     (values.dot(values) / values.len().max(1) as f64).sqrt()
@@ -73,7 +57,13 @@ impl Coarse {
 
     /// `model` with the best level and scale and, per element, the best share of what sets the elements apart.
     /// The first two move by at `most` so many widths.
-    pub fn tune(&self, data: &Dataset, mut model: LinearModel, most: f64, budget: &Budget) -> Result<LinearModel> {
+    pub fn tune(
+        &self,
+        data: &Dataset,
+        mut model: LinearModel,
+        most: f64,
+        searcher: &Searcher<'_>,
+    ) -> Result<LinearModel> {
         let predicted = &data.layout().blocks()[self.block];
         let width = predicted.width();
         let along = |model: &LinearModel, value: &dyn Fn(usize, usize) -> f64| {
@@ -93,7 +83,7 @@ impl Coarse {
             let step = self.width * (size(&model) / self.true_size).max(1.0);
             let level = along(&model, &|_, feature| f64::from(feature + 1 == width));
             let reach = (3.0 * self.spread / self.width).clamp(6.0, 60.0);
-            model = smoothed_step(data, &model, &level, within([-reach, reach]), |widths| widths * step, budget)?;
+            model = smoothed_step(data, &model, &level, within([-reach, reach]), |widths| widths * step, searcher)?;
         }
         if data.task().schema().parameters[data.layout().parameters()[self.block]].role == Role::Constraint {
             let all = along(&model, &|group, feature| model.block(self.block)[group * width + feature]);
@@ -107,7 +97,7 @@ impl Coarse {
                 &all,
                 within([-0.7 / step, room / step]),
                 |widths| (widths * step).exp_m1(),
-                budget,
+                searcher,
             )?;
         }
         if predicted.intercept && !self.means.is_empty() {
@@ -115,7 +105,7 @@ impl Coarse {
             let level = |group: usize| dot(&own(&model, group), &self.means[group]) + own(&model, group)[width - 1];
             let common = (0..self.means.len()).map(level).sum::<f64>() / self.means.len() as f64;
             let apart = along(&model, &|group, feature| if feature + 1 == width { level(group) - common } else { 0.0 });
-            model = smoothed_step(data, &model, &apart, [-7.0, 7.0], |widths| 0.15 * widths, budget)?;
+            model = smoothed_step(data, &model, &apart, [-7.0, 7.0], |widths| 0.15 * widths, searcher)?;
         }
         Ok(model)
     }
@@ -128,12 +118,12 @@ fn smoothed_step(
     direction: &LinearModel,
     reach: [f64; 2],
     gamma: impl Fn(f64) -> f64,
-    budget: &Budget,
+    searcher: &Searcher<'_>,
 ) -> Result<LinearModel> {
     let [first, last] = reach.map(|widths| (widths * POINTS as f64).round() as isize);
     let (tail, widths) = (3 * POINTS as isize, |point: isize| point as f64 / POINTS as f64);
     let gammas: Vec<f64> = (first - tail..=last + tail).map(|point| gamma(widths(point))).collect();
-    let Some(losses) = losses_at(data, model, direction, &gammas, budget)? else { return Ok(model.clone()) };
+    let Some(losses) = searcher.losses_at(data, model, direction, &gammas)? else { return Ok(model.clone()) };
     let kernel: Vec<f64> = (-tail..=tail).map(|point| (-widths(point).powi(2) / 2.0).exp()).collect();
     let smoothed: Vec<f64> = losses.windows(kernel.len()).map(|losses| dot(losses, &kernel)).collect();
     // Of the points that are as good as the best, the nearest.

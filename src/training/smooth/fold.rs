@@ -6,9 +6,9 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::coarse::{Coarse, losses_at, root_mean_square};
+use super::coarse::{Coarse, root_mean_square};
 use super::directions::{Direction, decorrelated};
-use crate::budget::Budget;
+use super::search::Searcher;
 use crate::error::Result;
 use crate::exact::{Dataset, Loss, Outcome};
 use crate::model::LinearModel;
@@ -52,7 +52,7 @@ impl Fold {
         held_out: Dataset,
         start: LinearModel,
         (seed, stream): (u64, u64),
-        budget: &Budget,
+        searcher: &Searcher<'_>,
     ) -> Result<Self> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(stream);
@@ -60,14 +60,14 @@ impl Fold {
         let coarse: Vec<Coarse> = blocks.clone().map(|block| Coarse::new(&train, &start, block)).collect();
         let mut model = start.clone();
         for (most, coarse) in iproduct!([f64::INFINITY, DRIFT], &coarse) {
-            model = coarse.tune(&train, model, most, budget)?;
+            model = coarse.tune(&train, model, most, searcher)?;
         }
         let units = blocks.map(|block| train.predictions(&model, block).std(0.0).max(coarse[block].spread)).collect();
         Ok(Self { train, held_out, start, mean: model.clone(), model, coarse, units, axes: Vec::new(), random })
     }
 
     /// Round number `round`: sweeps over all directions, then the level and scale again.
-    pub fn advance(&mut self, round: usize, budget: &Budget) -> Result<()> {
+    pub fn advance(&mut self, round: usize, searcher: &Searcher<'_>) -> Result<()> {
         if round == 0 {
             self.axes = decorrelated(&self.train)
                 .into_iter()
@@ -89,7 +89,7 @@ impl Fold {
                 let reach = axis.reach.min(3.0 * leash);
                 let gammas: Vec<f64> =
                     (0..POINTS).map(|point| reach * ((2 * point + 1) as f64 / POINTS as f64 - 1.0)).collect();
-                let Some(losses) = losses_at(&self.train, &self.model, &direction, &gammas, budget)? else { continue };
+                let Some(losses) = searcher.losses_at(&self.train, &self.model, &direction, &gammas)? else { continue };
 
                 // Each γ is weighed by how low its loss is, and by how near the start it stays. The step is their mean.
                 let energy =
@@ -107,7 +107,7 @@ impl Fold {
             }
         }
         for coarse in &self.coarse {
-            self.model = coarse.tune(&self.train, self.model.clone(), DRIFT, budget)?;
+            self.model = coarse.tune(&self.train, self.model.clone(), DRIFT, searcher)?;
         }
         let before = if round == 0 { &self.model } else { &self.mean }.coefficients();
         self.mean =

@@ -7,20 +7,22 @@
 mod coarse;
 mod directions;
 mod fold;
+mod search;
 mod starts;
 
 use ndarray::Array1;
 use rayon::prelude::*;
 
 use self::fold::Fold;
+use self::search::Searcher;
 use self::starts::on_roots;
 use crate::baselines::ridge;
-use crate::budget::Budget;
-use crate::error::{Result, try_map};
+use crate::error::Result;
 use crate::exact::{Dataset, Loss, Outcome};
 use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
 use crate::method::Training;
 use crate::model::LinearModel;
+use crate::parallel::try_map;
 
 const FOLDS: usize = 4;
 /// How many runs of neighbouring instances the folds share out.
@@ -97,14 +99,16 @@ pub(super) fn fit(
     monitor: &Monitor<'_>,
 ) -> Result<Fit> {
     let mut recorder = Recorder::new(monitor);
+    let searcher = Searcher::new(&monitor.budget);
     let mut checkpoints: Vec<Checkpoint> = Vec::new();
     let mut rounds = || -> Result<StopReason> {
-        let (origin, mut folds, first) = begin(data, valid, start, given, settings, &monitor.budget)?;
+        let (origin, mut folds, first) = begin(data, valid, start, given, settings, &searcher)?;
         checkpoints.push(first);
         for round in 0.. {
             let last = &checkpoints[round];
             let loss = Some(data.mean_loss(&last.model, Loss::PostHoc)?);
-            recorder.record(Step { round, loss, valid_loss: Some(last.regret()), ..Step::default() }, &last.model);
+            let (valid_loss, skipped) = (Some(last.regret()), Some(searcher.take_skipped()));
+            recorder.record(Step { round, loss, valid_loss, skipped, ..Step::default() }, &last.model);
             let gaining =
                 |at: usize| checkpoints[..at].iter().all(|earlier| checkpoints[at].regret() < earlier.regret());
             if last.regret() == 0.0 || !(round.saturating_sub(PATIENCE)..=round).any(gaining) {
@@ -113,7 +117,7 @@ pub(super) fn fit(
             if round == settings.passes.unwrap_or(ROUNDS) {
                 return Ok(StopReason::PassLimit);
             }
-            folds.par_iter_mut().try_for_each(|fold| fold.advance(round, &monitor.budget))?;
+            folds.par_iter_mut().try_for_each(|fold| fold.advance(round, &searcher))?;
             checkpoints.push(Checkpoint::new(&origin, &folds, valid)?);
         }
         Ok(StopReason::NoValidGain)
@@ -136,12 +140,12 @@ fn begin(
     start: &LinearModel,
     given: bool,
     settings: &Training,
-    budget: &Budget,
+    searcher: &Searcher<'_>,
 ) -> Result<(LinearModel, Vec<Fold>, Checkpoint)> {
     let parts = split(data);
     let from = |origin: LinearModel, starts: Vec<LinearModel>| {
         let fold = |(number, ((train, held_out), start)): (usize, (&(Dataset, Dataset), LinearModel))| {
-            Fold::new(train.clone(), held_out.clone(), start, (settings.seed, number as u64), budget)
+            Fold::new(train.clone(), held_out.clone(), start, (settings.seed, number as u64), searcher)
         };
         let folds: Vec<Fold> = try_map(parts.par_iter().zip(starts).enumerate(), fold)?;
         let checkpoint = Checkpoint::new(&origin, &folds, valid)?;
