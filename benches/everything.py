@@ -1,8 +1,8 @@
 """Times every problem and method, and the other commands, on small and large inputs with a fresh seed.
 
 Each piece of work is timed as the whole command, with its peak memory, and as a call from Python, which reads the same
-files. Training is also timed as the library call inside the command. `--growth` times more instances and threads instead.
-It needs GNU time, and a release build of the Python package.
+files. Training is also timed as the library call inside the command. `--growth` times more instances and threads
+instead. It needs GNU time, and a release build of the Python package.
 """
 
 import json
