@@ -25,7 +25,7 @@ PROBLEMS = [
     ("knapsack --unknown value", 10, 100),
     ("knapsack --thesis", 48, 200),
     ("knapsack --unknown capacity", 10, 48),
-    ("knapsack --unknown weight,value", 10, 24),
+    ("knapsack --unknown weight,value", 10, 16),
     ("max-flow", 18, 60),
     ("vertex-cover", 12, 40),
     ("shortest-path", 3, 6),

@@ -1,6 +1,6 @@
 //! The selections that no lighter one beats (Nemhauser and Ullmann), each kept as a base with some items flipped.
 
-use std::hint::select_unpredictable;
+use itertools::Itertools;
 
 use crate::piecewise::Number;
 
@@ -63,12 +63,9 @@ impl Selections {
 
     /// Fills `merged` with the frontier of two frontiers. All go by increasing weight, and so by increasing value.
     #[inline]
-    pub fn merge<N: Number>(&self, mut left: &[State<N>], mut right: &[State<N>], merged: &mut Vec<State<N>>) {
+    pub fn merge<N: Number>(&self, left: &[State<N>], right: &[State<N>], merged: &mut Vec<State<N>>) {
         merged.clear();
-        while let (Some(a), Some(b)) = (left.first().or(right.first()), right.first().or(left.first())) {
-            let from_left = right.is_empty() | (!left.is_empty() & (a.weight <= b.weight));
-            let state = *select_unpredictable(from_left, a, b);
-            (left, right) = (&left[usize::from(from_left)..], &right[usize::from(!from_left)..]);
+        for &state in left.iter().merge_by(right, |a, b| a.weight <= b.weight) {
             match merged.last_mut() {
                 Some(last) if !self.beats((state.value, [state.link]), (last.value, [last.link])) => {}
                 Some(last) if state.weight <= last.weight => *last = state,

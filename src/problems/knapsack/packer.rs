@@ -107,14 +107,20 @@ impl<N: Number> Packer<N> {
             self.selections.flip(&self.halves[own], flip, &mut self.flipped);
             self.check_effort()?;
 
-            // Both halves count the base.
+            // The heavier a selection, the fewer of the other half fit beside it. Both count the base.
             let others = &self.halves[1 - own];
+            let mut fitting = others.len();
             for state in &self.flipped {
                 let room = limit + base.weight - state.weight;
-                let fitting = others.partition_point(|other| other.weight <= room);
-                let other = &others[fitting.saturating_sub(1)];
+                while fitting > 0 && others[fitting - 1].weight > room {
+                    fitting -= 1;
+                }
+                if fitting == 0 {
+                    break;
+                }
+                let other = &others[fitting - 1];
                 let value = state.value + other.value - base.value;
-                if (fitting > 0) & (value >= floor) {
+                if value >= floor {
                     let pair = (value, if own == 0 { [state.link, other.link] } else { [other.link, state.link] });
                     if best.is_none_or(|best| self.selections.beats(pair, best)) {
                         (best, floor) = (Some(pair), value);
