@@ -1,23 +1,46 @@
-//! A time limit and a way to cancel.
+//! Limits on time and pieces, and a way to cancel.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
 
-/// Tells long computations when to give up. Clones share the cancellation. The default never runs out.
+/// Tells long computations when to give up. Clones share the cancellation. The default has no time limit.
 #[derive(Clone, Debug, Default)]
 pub struct Budget {
     deadline: Option<Instant>,
     cancelled: Arc<AtomicBool>,
+    /// The most pieces of one instance on one line, where that is below the usual limit.
+    pieces: Option<usize>,
 }
 
 impl Budget {
     /// This budget, ending after `seconds` from now at the latest.
     pub fn limited_to(&self, seconds: Option<f64>) -> Self {
         let end = seconds.and_then(|s| Instant::now().checked_add(Duration::try_from_secs_f64(s).ok()?));
-        Self { deadline: self.deadline.into_iter().chain(end).min(), cancelled: self.cancelled.clone() }
+        Self { deadline: self.deadline.into_iter().chain(end).min(), ..self.clone() }
+    }
+
+    /// This budget, with at `most` so many pieces for one instance and line.
+    pub(crate) fn with_pieces(&self, most: usize) -> Cow<'_, Self> {
+        match most < self.most_pieces() {
+            true => Cow::Owned(Self { pieces: Some(most), ..self.clone() }),
+            false => Cow::Borrowed(self),
+        }
+    }
+
+    fn most_pieces(&self) -> usize {
+        self.pieces.unwrap_or(limits::INSTANCE_PIECES)
+    }
+
+    /// As [`check`](Self::check), and fails if `pieces` are too many for one instance and line.
+    #[inline]
+    pub fn check_pieces(&self, pieces: usize) -> Result<()> {
+        self.check()?;
+        limits::check(pieces, self.most_pieces(), "pieces for one instance and line")
     }
 
     /// Asks all work under this budget to stop. Any thread may call it.

@@ -14,6 +14,8 @@ pub const COEFFICIENTS: usize = 100_000;
 pub const FEATURE_VALUES: usize = 500_000_000;
 /// Pieces of one instance's loss along one line.
 pub const INSTANCE_PIECES: usize = 1_000_000;
+/// Those pieces times the instance's elements, as each piece takes a solve.
+pub const PIECES_BY_ELEMENTS: usize = 100_000_000;
 /// Pieces of all the instances' losses along one line.
 pub const LINE_PIECES: usize = 50_000_000;
 /// Partial selections that one knapsack solve may create.

@@ -241,6 +241,40 @@ fn init_drafts_a_file_that_trains() {
 }
 
 #[test]
+fn a_graph_may_have_headings_of_its_own_or_keep_ours() {
+    let folder = Folder::generated("min-cost-flow --instances 10");
+    let expected = folder.number("train problem.toml --method constant", "train_regret");
+    folder.edit("train.csv", |text| text.replacen("edge", "Road", 1));
+    let renamed = "train problem.toml --method constant --set columns.edge=Road --set data.test=";
+    assert_eq!(folder.number(renamed, "train_regret"), expected);
+
+    folder.edit("edges.csv", |text| text.replacen("edge,from,to,capacity", "Road,Origin,Destination,Trucks", 1));
+    folder.ok("init min-cost-flow --data train.csv --graph edges.csv --out draft.toml");
+    assert!(folder.read("draft.toml").contains("# capacity = \"…\"  # CHECK"));
+    folder.refuses("train draft.toml", &["edges.csv", "[columns], capacity"]);
+    folder.ok("train draft.toml --method ridge --set columns.capacity=Trucks --set demand=1");
+}
+
+#[test]
+fn a_number_never_hides_a_column_unless_it_is_set_in_its_place() {
+    let folder = Folder::generated("knapsack --instances 10");
+    let expected = folder.number("train problem.toml --method ridge", "test_regret");
+    folder.refuses("train problem.toml --set columns.capacity=month", &["capacity", "keep one"]);
+    folder.edit("problem.toml", |text| text + "\n[columns]\ncapacity = 'month'\n");
+    folder.refuses("train problem.toml", &["problem.toml, line", "keep one"]);
+    assert_eq!(folder.number("train problem.toml --method ridge --set capacity=125", "test_regret"), expected);
+}
+
+#[test]
+fn evaluate_scores_a_table_from_the_working_folder() {
+    let folder = Folder::new();
+    folder.ok("generate knapsack --instances 10 --out vans");
+    let expected = folder.number("train vans/problem.toml --method ridge --out m.json", "train_regret");
+    let evaluate = "evaluate vans/problem.toml --model m.json --set data.test= --set data.holdout=0.5";
+    assert_eq!(folder.number(&format!("{evaluate} --data vans/train.csv"), "mean_regret"), expected);
+}
+
+#[test]
 fn generate_follows_its_seed_and_its_options() {
     let train = |arguments: &str| Folder::generated(arguments).read("train.csv");
     assert_ne!(train("knapsack --seed 1"), train("knapsack --seed 2"));

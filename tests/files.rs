@@ -255,10 +255,15 @@ fn predictions_must_cover_the_instances_and_their_elements() {
 fn a_file_in_the_wrong_place_or_a_quoted_number_gets_advice() {
     let folder = Folder::generated("knapsack --instances 10");
     folder.ok("train problem.toml --method ridge --out model.json");
+    folder.refuses("compare problem.toml --out out", &["problem.toml", "this is a problem file"]);
     folder.refuses("train train.csv", &["train.csv", "branchlearn init"]);
     folder.refuses("evaluate model.json --model model.json", &["model.json", "give the problem file"]);
     folder.refuses("evaluate problem.toml --model train.csv", &["train.csv", "not JSON"]);
     folder.refuses("train problem.toml --set capacity='125.0'", &["125.0", "leave out its quotes"]);
+    let network = Folder::generated("max-flow --instances 2");
+    network
+        .edit("edges.csv", |text| text.replace("\n3,", "\n#REF!,"))
+        .refuses("train problem.toml", &["`3`", "`#REF!`"]);
     folder.edit("model.json", |text| text[..text.len() / 2].into());
     folder.refuses("evaluate problem.toml --model model.json", &["model.json", "cut short"]);
 }

@@ -187,3 +187,16 @@ fn instances_of_the_wrong_shape_are_refused() {
     assert!(refusal(vec![1.0, 2.0], 3).starts_with("instance Mon: 3 rows of features"));
     assert!(refusal(vec![1.0, f64::INFINITY], 2).contains("cannot be inf"));
 }
+
+#[test]
+fn the_default_method_skips_searches_that_are_past_a_limit_and_says_so() {
+    let warning = |floor: f64| {
+        let solver = move |prices: &[f64], _: &Parameters| match prices.iter().all(|&price| price > floor) {
+            true => Ok(cheapest(prices)),
+            false => Err(Error::limit("too hard")),
+        };
+        train(&offers(Linear::new(schema(), solver)).unwrap(), &Training::default()).unwrap().warning()
+    };
+    assert_eq!(warning(f64::MIN), None);
+    assert!(warning(-2.0).unwrap().starts_with("bl-s skipped"));
+}

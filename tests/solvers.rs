@@ -107,6 +107,22 @@ fn large_knapsacks_break_ties_as_dynamic_programming_does() {
 }
 
 #[test]
+fn an_item_that_cannot_fit_changes_nothing_however_large_or_valuable() {
+    let dice = &mut Dice::new(3);
+    let (values, weights) = (dice.amounts(1000, 50.0), dice.amounts(1000, 50.0));
+    let capacity = weights.iter().sum::<f64>() / 4.0;
+    let solve = |extra: &[(f64, f64)]| {
+        let (mut values, mut weights) = (values.clone(), weights.clone());
+        values.extend(extra.iter().map(|(value, _)| value * capacity));
+        weights.extend(extra.iter().map(|(_, weight)| weight * capacity));
+        Knapsack.solve::<Real>(&lift(&[values, weights, vec![capacity]])).unwrap()
+    };
+    for extra in [&[(0.01, 1e20)][..], &[(1e3, 2.0)], &[(5.0, 1e20), (1e15, 10.0)]] {
+        assert_eq!(solve(extra), solve(&[]));
+    }
+}
+
+#[test]
 fn weights_typed_to_fill_the_capacity_fit() {
     let optimum =
         |last: f64| Task::new(Knapsack).optimum(&[vec![1.0; 3], vec![33.33, 33.33, last], vec![100.0]]).unwrap();

@@ -156,6 +156,14 @@ fn input_past_a_limit_is_refused_by_name() {
 }
 
 #[test]
+fn a_line_with_too_many_pieces_is_refused_and_the_default_method_does_without_them() {
+    let shop = Folder::generated("flow-shop --size 10000 --instances 1 --test-instances 1");
+    let features = "--set predict.time.features=['price_forecast','co2']";
+    shop.refuses(&format!("train problem.toml {features} --method bl-c"), &["past the limit of 5000 pieces", "bl-s"]);
+    assert!(shop.run(&format!("train problem.toml {features} --passes 1")).stderr.is_empty());
+}
+
+#[test]
 fn a_hard_knapsack_is_solved_exactly_or_refused() {
     let weight = |row: u32| 50.0 + 40.0 * f64::from(row).sin();
     let equal_ratios = knapsack(1500.0, &["a"], (0..90).map(|row| vec![0.0, weight(row), weight(row), weight(row)]));
@@ -165,25 +173,9 @@ fn a_hard_knapsack_is_solved_exactly_or_refused() {
 }
 
 #[test]
-fn the_default_method_says_that_it_searches_windows_and_what_it_skips() {
+fn the_default_method_says_that_it_searches_windows() {
     let easy = Folder::generated("knapsack --instances 10");
     assert_eq!(easy.json("train problem.toml")["search"], "window");
     assert_eq!(easy.json("train problem.toml --method bl-c")["search"], "whole-line");
     assert!(easy.run("train problem.toml").stderr.is_empty());
-
-    // At intercept zero, the values that this start predicts are the weights.
-    let weight = |row: u32| 50.0 + 40.0 * f64::from(row).sin();
-    let rows = (0..90).map(|row| format!("0,{},{}\n", weight(row), 50.0 + 40.0 * f64::from(row * row).cos()));
-    let hard = Folder::new();
-    hard.write("train.csv", format!("instance,weight,value\n{}", rows.collect::<String>()));
-    hard.write(
-        "problem.toml",
-        "kind = 'knapsack'\ncapacity = 1500\ndata.train = 'train.csv'\npredict.value.features = ['weight']",
-    );
-    hard.write(
-        "start.json",
-        r#"{"format": 1, "parameters": {"value": {"intercept": 2, "coefficients": {"weight": 1}}}}"#,
-    );
-    let output = hard.run("train problem.toml --init start.json --passes 0");
-    assert!(output.status.success() && String::from_utf8(output.stderr).unwrap().contains("bl-s skipped"));
 }

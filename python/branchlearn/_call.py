@@ -6,7 +6,8 @@ from typing import Any
 
 from ._arrays import Arrays
 from ._columns import Column, Floats, column, native_frame
-from ._settings import REMOVE, Settings, listed
+from ._names import frame_name, listed
+from ._settings import REMOVE, Settings
 from ._table import Table
 
 PARTS = ("train", "valid", "test")
@@ -31,7 +32,7 @@ def files(name: str, data: Data) -> str | dict[str, str]:
     if not isinstance(data, Arrays | Table):
         return data
     tables = [table for table in (data.tables if isinstance(data, Table) else data.features) if table]
-    return {table: f"{name}[{table}]" for table in tables} or name
+    return {table: frame_name(name, table) for table in tables} or name
 
 
 class Call:
@@ -118,7 +119,7 @@ class Call:
                 raise ValueError(f"the settings name an instance by {self._instance}, and the Table by {data.instance}")
             self.settings.keys["columns.instance"], self._instance = data.instance, data.instance
             for table, columns in data.tables.items():
-                self.settings.frames[f"{name}[{table}]" if table else name] = native_frame(columns)
+                self.settings.frames[frame_name(name, table)] = native_frame(columns)
         return None
 
     def _add_arrays(self, name: str, data: Arrays, more: Mapping[str, Column]) -> None:
@@ -144,7 +145,7 @@ class Call:
             if twice := features.keys() & own.keys():
                 raise ValueError(f"`{twice.pop()}` is given twice: as a feature, and on its own")
             shape = len(data), self._elements(features | own, table)
-            self.settings.frames[f"{name}[{table}]" if table else name] = native_frame(features | own, shape)
+            self.settings.frames[frame_name(name, table)] = native_frame(features | own, shape)
 
     def _claim(self, heading: str, one: Column, taken: bool) -> None:
         """Checks that the array `one` is the only source of `heading`, and overrides a problem file's."""

@@ -55,9 +55,6 @@ def compare(
     keys = [(key, plain(value)) for key, value in settings.items() if value is not None]
     comparison = Comparison(**_native.compare(experiment, keys, functions, (out, shard, rerun, thread_count(threads))))
 
-    runs = comparison.results
-    if all(run["reason"] for run in runs) and shard is None:
-        raise ValueError(f"no run gave a result: {runs[0]['reason']}")
-    if failed := [run["reason"] for run in runs if run["status"] == "failed"]:
+    if failed := [run["reason"] for run in comparison.results if run["status"] == "failed"]:
         warnings.warn(f"{len(failed)} run(s) failed, the first with: {failed[0]}", stacklevel=2)
     return comparison

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
+from ._names import listed
+
 Role = Literal["objective", "constraint", "known"]
 
 
@@ -44,7 +46,7 @@ class LinearProblem(_Problem):
     @property
     def parameters(self) -> dict[str, Role]:
         """Each parameter's role."""
-        known: dict[str, Role] = dict.fromkeys([self.known] if isinstance(self.known, str) else self.known, "known")
+        known: dict[str, Role] = dict.fromkeys(listed(self.known), "known")
         return {self.name: "objective", **known}
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._columns import Column, column, frame_columns, is_frame, native_frame
+from ._names import listed
 from ._native import PREDICT_KEYS, TRAINING_KEYS, Frame, Request
 from ._problems import LinearProblem, TracedProblem
 
@@ -102,11 +103,6 @@ def thread_count(threads: Any) -> int:
     if threads is not None and not (isinstance(threads, int | np.integer) and 1 <= threads <= 1024):
         raise ValueError(f"threads: expected a number from 1 to 1024, and not {threads!r}")
     return int(threads or 0)
-
-
-def listed(names: Any) -> list[Any]:
-    """One name or several, as a list."""
-    return [names] if isinstance(names, str) else list(names)
 
 
 def plain(value: Any) -> Any:

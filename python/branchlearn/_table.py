@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._columns import Column, frame_columns, native_frame, positions
+from ._names import listed
 
 
 class Table:
@@ -22,7 +23,7 @@ class Table:
     def __init__(self, frame: Any = None, *, instance: str | Sequence[str] = "instance", **frames: Any) -> None:
         if (frame is None) == (not frames):
             raise TypeError("give one data frame, or one for each table by name")
-        self.instance = [instance] if isinstance(instance, str) else list(instance)
+        self.instance = listed(instance)
         self.tables = {table: _columns(source) for table, source in (frames or {"": frame}).items()}
         self._owners, count = self._number_instances()
         self.shape = (count,)

@@ -12,8 +12,8 @@ use pythonize::pythonize;
 use serde_json::{Value, json};
 
 use crate::catalog::Functions;
+use crate::convert::{overrides, warn};
 use crate::job::Job;
-use crate::request::{overrides, warn};
 
 /// The output folder, the shard, which finished runs to make again, and the number of threads.
 #[derive(FromPyObject)]
@@ -36,6 +36,7 @@ pub fn compare<'py>(
         let rerun = rerun.map_err(|_| Error::input("rerun: expected `failed` or `all`"))?;
         let options = Options { out, shard, rerun, budget, ..Options::default() };
         let results = experiment::compare(&experiment(file, settings)?, &catalog, &options)?;
+        results.check()?;
         Ok((answer(&results), results.warnings))
     })?;
     warn(py, warnings)?;

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod compare;
+mod convert;
 mod errors;
 mod frame;
 mod job;

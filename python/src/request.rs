@@ -1,23 +1,22 @@
 //! Settings and tables from Python, and each thing that can be done with them.
 
 use std::collections::BTreeMap;
-use std::ffi::CString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use branchlearn::exact::{Line, Loss, Move, landscape};
-use branchlearn::io::{self, Files, ModelFile, Override, Part, Project, Regrets, array_elements};
+use branchlearn::io::{self, Files, ModelFile, Part, Project, Regrets, array_elements};
 use branchlearn::model::Layout;
 use branchlearn::{Budget, Error, LinearModel, Monitor, Predicted, Result, Role, check_exactness};
 use clap::ValueEnum;
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
-use pyo3::exceptions::{PyTypeError, PyUserWarning};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use pythonize::{depythonize, pythonize};
 use serde_json::json;
 
 use crate::catalog::Functions;
+use crate::convert::{overrides, warn};
 use crate::errors::exception;
 use crate::frame::Frame;
 use crate::job::Job;
@@ -31,21 +30,6 @@ pub struct Request {
     request: io::Request,
     functions: Functions,
     threads: usize,
-}
-
-/// Python values as the values of a problem file.
-pub fn overrides(settings: &[(String, Object<'_>)]) -> PyResult<Vec<Override>> {
-    let one = |(key, value): &(String, Object<'_>)| match depythonize(value) {
-        Ok(value) => Ok(Override { key: key.clone(), value }),
-        Err(_) => Err(PyTypeError::new_err(format!("{key}: {value:?} cannot be a setting"))),
-    };
-    settings.iter().map(one).collect()
-}
-
-/// Passes on what the command line would print as warnings.
-pub fn warn(py: Python<'_>, warnings: Vec<String>) -> PyResult<()> {
-    let category = py.get_type::<PyUserWarning>();
-    warnings.into_iter().try_for_each(|warning| PyErr::warn(py, &category, &CString::new(warning)?, 2))
 }
 
 fn parse_part(name: &str) -> PyResult<Part> {

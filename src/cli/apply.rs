@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::console::table;
 use super::{Context, ProblemArgs, files};
-use crate::error::Result;
-use crate::io::{ModelFile, Output, Part};
+use crate::error::{Error, Result};
+use crate::io::{ModelFile, Output, Override, Part};
 use crate::message::rounded;
 
 #[derive(Args)]
@@ -25,11 +25,24 @@ pub(super) struct Evaluate {
     /// The part of the data
     #[arg(long, default_value = "test", value_name = "PART")]
     on: Part,
+    /// Score on this table, in place of a part of the problem's data. With two tables: nodes=CSV, edges=CSV
+    #[arg(long, value_name = "CSV", conflicts_with = "on")]
+    data: Vec<PathBuf>,
 }
 
 impl Evaluate {
+    /// The overrides that make `--data` the test part.
+    fn as_test_data(&self) -> Result<Vec<Override>> {
+        if self.data.is_empty() {
+            return Ok(Vec::new());
+        }
+        let here = std::env::current_dir().map_err(Error::input)?;
+        let test = toml::Value::try_from(files(&self.data)?.relative_to(&here)).map_err(Error::input)?;
+        Ok(vec![Override::new("data.test", test), Override::new("data.holdout", "")])
+    }
+
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
-        let project = context.open(&self.problem, [])?;
+        let project = context.open(&self.problem, self.as_test_data()?)?;
         let evaluation = match &self.model {
             Some(path) => {
                 let model = ModelFile::read(path)?.model_for(&project)?;

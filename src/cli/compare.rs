@@ -99,10 +99,7 @@ impl Compare {
                 None => format!("{overview}\nThe last shard writes the report, as does this command without --shard."),
             }
         })?;
-        if results.is_complete() && results.runs.iter().all(|run| run.status.measures().is_none()) {
-            let reason = results.runs.iter().find_map(|run| run.status.reason()).unwrap_or_default();
-            return Err(Error::input(format!("no run gave a result: {reason}")));
-        }
+        results.check()?;
         if failed > 0 {
             context.console.warn(format_args!("{failed} run(s) failed; --rerun failed tries them again"));
         }

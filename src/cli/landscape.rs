@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::exact::{Landscape, Line, Loss, Move, Stretch, landscape};
 use crate::io::{CsvWriter, ModelFile, Output, Part};
 use crate::message::rounded;
-use crate::piecewise::Interval;
+use crate::piecewise::{Interval, Piece};
 use crate::plot::{Chart, Mark, Series};
 
 /// Points across a plot: about two for each pixel.
@@ -58,21 +58,21 @@ impl Show {
         context.console.warnings(&project);
 
         let landscape = landscape(&data, &line, Loss::PostHoc, &Default::default())?;
-        let stretches = landscape.stretches();
+        let pieces = landscape.pieces();
         let point = |point: Move| json!({ "value": point.gamma, "mean_regret": point.loss });
         let mut summary = json!({
             "coefficient": self.coefficient,
             "instances": landscape.instances,
-            "pieces": stretches.len(),
+            "pieces": pieces.len(),
             "current": point(landscape.current),
             "best": point(landscape.best),
         });
         if context.console.json || format.as_deref() == Some("json") {
-            summary["curve"] = stretches.iter().map(stretch_json).collect();
+            summary["curve"] = landscape.stretches().iter().map(stretch_json).collect();
         }
         match (output, format.as_deref()) {
-            (Some(output), Some("svg")) => output.write(self.chart(&landscape, &stretches)?.svg().as_bytes())?,
-            (Some(output), Some("csv")) => output.write(&csv(&landscape, &stretches))?,
+            (Some(output), Some("svg")) => output.write(self.chart(&landscape, &pieces)?.svg().as_bytes())?,
+            (Some(output), Some("csv")) => output.write(&csv(&landscape))?,
             (Some(output), _) => output.write(format!("{summary:#}\n").as_bytes())?,
             (None, _) => {}
         }
@@ -86,19 +86,19 @@ impl Show {
             format!(
                 "{}\n\n{} pieces over {} {} instances.",
                 table(rows, 1),
-                stretches.len(),
+                pieces.len(),
                 landscape.instances,
                 self.on.name()
             )
         })
     }
 
-    fn chart(&self, landscape: &Landscape, stretches: &[Stretch]) -> Result<Chart> {
+    fn chart(&self, landscape: &Landscape, pieces: &[Piece]) -> Result<Chart> {
         let Landscape { current, best, .. } = *landscape;
         // The breakpoints nearest the two marks: those far out would squeeze the rest into a line.
         let (low, high) = (current.gamma.min(best.gamma), current.gamma.max(best.gamma));
         let distances =
-            stretches.iter().skip(1).map(|stretch| (low - stretch.interval.start).max(stretch.interval.start - high));
+            pieces.iter().skip(1).map(|piece| (low - piece.interval.start).max(piece.interval.start - high));
         let outside = distances.filter(|&distance| distance > 0.0).sorted_by(f64::total_cmp).collect_vec();
         let margin = outside.get(outside.len() * 2 / 5).map_or(0.0, |distance| 1.2 * distance).max(0.2 * (high - low));
         let margin = if margin > 0.0 { margin } else { high.abs().max(1.0) };
@@ -136,9 +136,9 @@ fn stretch_json(stretch: &Stretch) -> Value {
     json!({ "from": interval.start, "to": interval.end, "shape": shape, "regret_from": losses[0], "regret_to": losses[1] })
 }
 
-fn csv(landscape: &Landscape, stretches: &[Stretch]) -> Vec<u8> {
+fn csv(landscape: &Landscape) -> Vec<u8> {
     let mut csv = CsvWriter::new(["from", "to", "shape", "regret_from", "regret_to", "current", "minimum"]);
-    for Stretch { interval, shape, losses } in stretches {
+    for Stretch { interval, shape, losses } in landscape.stretches() {
         [interval.start, interval.end].into_iter().for_each(|end| csv.number(end));
         csv.text(shape);
         losses.iter().for_each(|&loss| csv.number(loss));

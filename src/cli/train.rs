@@ -199,7 +199,10 @@ fn report(
         let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |output| {
             format!("Saved in {}.", output.path().display())
         });
-        let stop = summary["stop_reason"].as_str().unwrap_or_default().replace('-', " ");
+        let stop = match trained.stop_reason {
+            StopReason::NoValidGain => "held-out regret stopped falling".into(),
+            _ => summary["stop_reason"].as_str().unwrap_or_default().replace('-', " "),
+        };
         format!(
             "{}\n\n{work}{} s ({stop}). {kept}",
             table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),

@@ -60,14 +60,20 @@ impl Landscape {
         self.total.at_each(gammas).into_iter().map(|total| total / self.instances as f64).collect()
     }
 
-    /// The pieces from left to right. Equal neighbours are one, and slivers of rounding go to the piece on their left.
-    pub fn stretches(&self) -> Vec<Stretch> {
+    /// The pieces of the total from left to right, with equal neighbours as one and without slivers of rounding.
+    pub fn pieces(&self) -> Vec<Piece> {
         let solid = self.total.pieces().filter(|piece| !piece.interval.interior().is_empty());
         let merge = |a: Piece, b: Piece| match a.ratios + b.ratios == 0 && a.line - b.line == Affine::default() {
             true => Ok(Piece { interval: Interval::new(a.interval.start, b.interval.end), ..a }),
             false => Err((a, b)),
         };
-        let pieces: Vec<Piece> = solid.coalesce(merge).collect();
+        solid.coalesce(merge).collect()
+    }
+
+    /// The [`pieces`](Self::pieces) with their losses; a sliver goes to the one on its left. Curved ones take
+    /// time in the square of the instances.
+    pub fn stretches(&self) -> Vec<Stretch> {
+        let pieces = self.pieces();
         let ends: Vec<f64> = pieces
             .iter()
             .map(|piece| piece.interval.interior())

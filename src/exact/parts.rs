@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::passes::{Regret, convert, correct, evaluate};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::piecewise::{Affine, Interval, Number, Piecewise, Ratio, Real, trace};
 use crate::problem::{Correction, Parameters, Penalty, Problem, Repair, Schema, lift};
 
@@ -159,6 +160,8 @@ impl<P: Problem, C: Correction<P>> Passes for Parts<P, C> {
         window: Interval,
         budget: &Budget,
     ) -> Result<Piecewise> {
+        let elements = lines.iter().map(Vec::len).fold(1, usize::max);
+        let budget = &*budget.with_pieces(limits::PIECES_BY_ELEMENTS / elements);
         let mut function = Piecewise::starting_at(window.start);
         convert(&self.problem, lines, window, budget, &mut |interval, decision| {
             let score = || {

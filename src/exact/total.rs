@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::passes::construct;
 use super::{Dataset, Line, Loss};
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::limits;
 use crate::model::Instance;
 use crate::parallel::try_map;
@@ -50,17 +50,20 @@ impl Dataset {
         let (first, last) = (gammas[0], gammas[gammas.len() - 1]);
         // No point may fall on an end of the window.
         let window = Interval::new(first - 1e-6 * (last - first), last + 1e-6 * (last - first));
-        let along = |instances: &[usize]| self.losses_along(instances, line, Loss::PostHoc, window, budget);
+        let along = |instances: &[usize], budget| self.losses_along(instances, line, Loss::PostHoc, window, budget);
         // The first instance shows which is less work: all the pieces, or a decision at each point.
-        let mut functions = along(&[0])?;
-        if functions[0].piece_count() > gammas.len() {
-            return try_map(gammas.par_iter(), |&gamma| {
+        let brief = budget.with_pieces(gammas.len());
+        let pieces = along(&[0], &brief).and_then(|mut functions| {
+            functions.extend(along(&(1..self.len()).collect_vec(), budget)?);
+            Ok(Piecewise::sum(&functions).at_each(gammas))
+        });
+        match pieces {
+            Err(error) if error.kind() == ErrorKind::Limit => try_map(gammas.par_iter(), |&gamma| {
                 budget.check()?;
                 Ok(self.mean_loss(&line.at(gamma), Loss::PostHoc)? * self.len() as f64)
-            });
+            }),
+            losses => losses,
         }
-        functions.extend(along(&(1..self.len()).collect_vec())?);
-        Ok(Piecewise::sum(&functions).at_each(gammas))
     }
 }
 

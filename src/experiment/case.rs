@@ -55,7 +55,7 @@ impl Loaded {
 
     /// The linear model in the file at `path`.
     pub fn start(&self, path: &Path) -> Result<LinearModel> {
-        ModelFile::read(path)?.model(self.train.layout())?.linear().cloned()
+        ModelFile::read(path)?.start(self.train.layout())
     }
 
     /// Scores outside predictions on the test data.

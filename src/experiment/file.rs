@@ -10,7 +10,7 @@ use toml::{Table, Value};
 
 use super::contender::Contender;
 use super::splitting::Splitting;
-use crate::error::{Error, Result};
+use crate::error::{Error, Place, Result};
 use crate::io::{Override, TomlFile};
 use crate::message::unknown;
 
@@ -92,7 +92,16 @@ impl Experiment {
     pub fn open(path: &Path, overrides: &[Override]) -> Result<Self> {
         let is_own = |one: &Override| Self::KEYS.iter().any(|key| one.key.split('.').next() == Some(key));
         let (own, overrides): (Vec<_>, Vec<_>) = overrides.iter().cloned().partition(is_own);
-        let (experiment, file): (Self, TomlFile) = TomlFile::read(path, &own)?;
+        let (experiment, file): (Self, TomlFile) =
+            TomlFile::read(path, &own).map_err(|error| {
+                match TomlFile::read::<Table>(path, &[]).is_ok_and(|(table, _)| table.contains_key("kind")) {
+                    true => Error::input(
+                        "this is a problem file; an experiment file lists it under `problems`, beside its `methods`",
+                    )
+                    .at(Place::file(path)),
+                    false => error,
+                }
+            })?;
         Ok(Self { problem_folder: file.folder().to_owned(), file, overrides, ..experiment })
     }
 

@@ -80,6 +80,7 @@ fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>, budget
     };
     let kept = snapshots.into_inner().expect("training is over").kept;
     Ok(Measures {
+        warning: trained.warning(),
         train_regret: Some(loaded.train.evaluate(&trained.model)?.mean_regret),
         seconds: Some(trained.seconds),
         solver_calls: trained.effort.map(|effort| effort.solver_calls),

@@ -78,6 +78,9 @@ pub struct Measures {
     pub curve: Vec<Point>,
     /// What the solution cache did.
     pub cache: Option<CacheUse>,
+    /// What the user should know of how training went.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
 }
 
 impl Measures {
@@ -93,7 +96,13 @@ impl Measures {
             settings: None,
             curve: Vec::new(),
             cache: None,
+            warning: None,
         }
+    }
+
+    /// The part of the mean test regret that is not penalty.
+    pub fn lost_objective(&self) -> f64 {
+        self.test.mean_regret - self.test.mean_penalty
     }
 }
 

@@ -60,7 +60,7 @@ pub struct Options<'a> {
     pub rerun: Option<Rerun>,
     /// When to give up. The runs that are finished by then stay in `out`.
     pub budget: Budget,
-    /// Told each of [`Results::warnings`] before the first run.
+    /// Told each of [`Results::warnings`] as soon as it is known, which for most is before the first run.
     pub warn: Option<&'a (dyn Fn(&str) + Sync)>,
     /// Told how many runs are finished and how many there are to make, at the start and after each.
     pub progress: Option<&'a (dyn Fn(usize, usize) + Sync)>,
@@ -114,9 +114,8 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
     let Plan { mut results, work, inputs } = Plan::new(experiment, catalog, &options.budget)?;
     let folder = options.out.as_deref().map(|out| Folder::new(out, &inputs)).transpose()?;
     let store = options.out.as_deref().map(Store::open).transpose()?;
-    if let Some(warn) = options.warn {
-        results.warnings.iter().for_each(|warning| warn(warning));
-    }
+    let warn = |warning: &String| options.warn.iter().for_each(|warn| warn(warning));
+    results.warnings.iter().for_each(warn);
     let stored = |work: &Work| store.as_ref()?.get(&work.name);
 
     let (mut queue, mut others) = (Vec::new(), Vec::new());
@@ -151,6 +150,7 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
     for (run, work) in others {
         run.status = stored(work).inspect(|_| results.resumed += 1).unwrap_or(Status::Pending);
     }
+    results.warnings.extend(results.training_warning().inspect(warn));
     if let Some(folder) = folder.filter(|_| results.is_complete()) {
         folder.write(&results)?;
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::measures::{Measures, Status};
 use super::statistics::{Difference, Estimate, mean};
+use crate::error::{Error, Result};
 
 /// What [`compare`](super::compare) gives.
 #[derive(Clone, Debug, Default)]
@@ -84,6 +85,20 @@ impl Results {
     /// The samples of all settings.
     pub fn all_samples(&self) -> impl Iterator<Item = Sample<'_>> {
         (0..self.settings.len()).flat_map(|setting| self.samples(setting))
+    }
+
+    /// Fails if the experiment is complete and no run has a result.
+    pub fn check(&self) -> Result<()> {
+        match self.runs.iter().map(|run| run.status.reason()).collect::<Option<Vec<_>>>().as_deref() {
+            Some([reason, ..]) => Err(Error::input(format!("no run gave a result: {reason}"))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The runs' warnings, as one.
+    pub(super) fn training_warning(&self) -> Option<String> {
+        let warnings = self.runs.iter().filter_map(|run| run.status.measures()?.warning.as_ref()).collect_vec();
+        warnings.first().map(|first| format!("{} run(s) had a warning, the first: {first}", warnings.len()))
     }
 
     /// Whether no run is left to another shard.

@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::{Folder, Request, rounded};
+use super::{Folder, Request, to_decimals};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::problem::dot;
@@ -69,7 +69,7 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
     let mut x = vec![0.0; features];
     folder.fill(request, None, &headings, edges, |csv, _, edge| {
         if edge == 0 {
-            x.fill_with(|| rounded(random.sample(StandardNormal), 4));
+            x.fill_with(|| to_decimals(random.sample(StandardNormal), 4));
         }
         let expected = (dot(&effects[edge], &x) / (features as f64).sqrt() + 3.0).powi(degree) + 1.0;
         let cost = expected * random.random_range(1.0 - noise..=1.0 + noise) / scale;

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use itertools::Itertools;
-use serde_json::json;
 
 use super::seasons::FEATURES;
-use super::{Folder, KINDS};
+use super::{Folder, KINDS, flow_shop};
 use crate::error::{Error, Place, Result};
 use crate::io::{CsvWriter, read_text};
 use crate::message::unknown;
@@ -92,7 +91,7 @@ struct Layout<'a> {
     table: Option<&'a str>,
     keys: &'a [&'a str],
     /// The names in each row of an instance.
-    names: Vec<Vec<usize>>,
+    names: Vec<Vec<String>>,
     parameter: &'a str,
     /// Each item's weight, where that is known.
     weights: Option<Vec<f64>>,
@@ -123,7 +122,8 @@ impl Layout<'_> {
                 .chain(self.weights.as_ref().map(|_| "weight")),
         );
         for (at, row) in rows.iter().enumerate() {
-            [at / size].iter().chain(&self.names[at % size]).for_each(|&name| csv.number(name as f64));
+            csv.number((at / size) as f64);
+            self.names[at % size].iter().for_each(|name| csv.text(name));
             row[1..]
                 .iter()
                 .chain(values.iter().flat_map(|(_, values)| &values[at]))
@@ -140,11 +140,24 @@ impl Layout<'_> {
 /// The folder for the published files that `request` names.
 pub(crate) fn import(request: &Import) -> Result<Folder> {
     let (kind, size) = (request.kind.as_str(), request.size as usize);
+    let options = [
+        ("weights", &request.weights, kind == "knapsack"),
+        ("train-values", &request.train_values, kind == "knapsack"),
+        ("test-values", &request.test_values, kind == "knapsack"),
+        ("train-traffic", &request.train_traffic, kind == "vertex-cover"),
+        ("test-traffic", &request.test_traffic, kind == "vertex-cover"),
+        ("graph", &request.graph, !matches!(kind, "knapsack" | "flow-shop")),
+    ];
+    if let Some((name, ..)) =
+        options.iter().find(|(_, path, applies)| path.is_some() && !applies && KINDS.contains(&kind))
+    {
+        return Err(Error::input(format!("importing {kind} takes no --{name}")));
+    }
     let mut folder = Folder::new(kind);
     let one = |keys, count: usize, parameter| Layout {
         table: None,
         keys,
-        names: (0..count).map(|name| vec![name]).collect(),
+        names: (0..count).map(|name| vec![name.to_string()]).collect(),
         parameter,
         weights: None,
     };
@@ -155,19 +168,12 @@ pub(crate) fn import(request: &Import) -> Result<Folder> {
             let items = one(&["item"], weights.as_ref().map_or(0, Vec::len), "value");
             (Layout { weights, ..items }, None)
         }
-        _ if weights.is_some() => return Err(Error::input("--weights is for knapsack")),
         "knapsack" => {
             folder.set("capacity", request.capacity);
-            folder.correct("lowest-ratio", Some(0.1));
+            folder.correct();
             (one(&["item"], size, "weight"), None)
         }
-        "flow-shop" => (
-            Layout {
-                names: (0..2 * size).map(|row| vec![row / 2, row % 2 + 1]).collect(),
-                ..one(&["job", "machine"], 0, "time")
-            },
-            None,
-        ),
+        "flow-shop" => (Layout { names: flow_shop::rows(size), ..one(&["job", "machine"], 0, "time") }, None),
         "max-flow" | "min-cost-flow" => {
             let graph = add_graph(&mut folder, request)?;
             (one(&["edge"], graph.edges().len(), if kind == "max-flow" { "capacity" } else { "cost" }), None)
@@ -211,15 +217,7 @@ pub(crate) fn import(request: &Import) -> Result<Folder> {
         return Err(Error::input(format!("expected {} coefficients, and not {}", FEATURES.len(), start.len()))
             .at(Place::file(path)));
     }
-    let coefficients: serde_json::Map<_, _> =
-        FEATURES.iter().zip(start).map(|(&feature, value)| (feature.to_owned(), value.into())).collect();
-    let entry = json!({ "intercept": 0.0, "coefficients": coefficients });
-    let parameters: serde_json::Map<_, _> =
-        folder.settings.predict.keys().map(|name| (name.clone(), entry.clone())).collect();
-    folder.files.insert(
-        "published-start.json".into(),
-        format!("{:#}\n", json!({ "format": 1, "parameters": parameters })).into_bytes(),
-    );
+    folder.add_start(&FEATURES.into_iter().map(String::from).zip(start).collect());
     Ok(folder)
 }
 
@@ -234,10 +232,9 @@ fn add_graph(folder: &mut Folder, request: &Import) -> Result<Graph> {
     for (key, node) in terminals.iter().flat_map(|row| ["source", "sink"].into_iter().zip_eq(&row[row.len() - 2..])) {
         folder.set(key, node.to_string());
     }
-    match kind {
-        "max-flow" => folder.correct("scale", None),
-        "vertex-cover" => folder.correct("both-ends", None),
-        _ => folder.set("demand", request.demand),
+    folder.correct();
+    if kind == "min-cost-flow" {
+        folder.set("demand", request.demand);
     }
     Ok(graph)
 }

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
 use super::seasons::{FEATURES, Seasons};
-use super::{Folder, Request, name_of, rounded};
+use super::{Folder, Request, name_of, to_decimals};
 use crate::error::Result;
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
@@ -56,7 +56,7 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
         folder.predict(&name_of(parameter), if *parameter == Unknown::Capacity { &FEATURES[..4] } else { &FEATURES });
     }
     if unknown != [Unknown::Value] {
-        folder.correct("lowest-ratio", Some(0.1));
+        folder.correct();
     }
     let varies = unknown.contains(&Unknown::Capacity);
     if varies {
@@ -83,7 +83,7 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
         };
         csv.number(item as f64);
         slot.write_features(csv);
-        [weight, value].into_iter().for_each(|number| csv.number(rounded(number.max(1.0), 2)));
+        [weight, value].into_iter().for_each(|number| csv.number(to_decimals(number.max(1.0), 2)));
         if varies && item == 0 {
             let [holiday, weekday, ..] = slot.features;
             todays = capacity
@@ -91,7 +91,7 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
                 * (0.15 * random.sample::<f64, _>(StandardNormal)).exp();
         }
         if varies {
-            csv.number(rounded(todays, 2));
+            csv.number(to_decimals(todays, 2));
         }
     })?;
     Ok(folder)

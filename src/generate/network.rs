@@ -10,7 +10,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{Folder, Request};
 use crate::error::{Error, Result};
 use crate::exact::Task;
-use crate::io::{CsvWriter, GraphFile, Table, same_heading};
+use crate::io::{GraphFile, Table, same_heading};
 use crate::limits;
 use crate::problems::Graph;
 use crate::problems::cheapest_flow::CheapestFlow;
@@ -36,20 +36,6 @@ pub(crate) struct Options {
 impl Options {
     fn file(&self) -> Option<GraphFile<'_>> {
         self.graph.as_ref().map(|path| GraphFile { path, heading: &str::to_owned })
-    }
-}
-
-impl Folder {
-    pub(super) fn add_graph(&mut self, graph: &Graph, capacities: Option<&[f64]>) {
-        let nodes: Vec<&String> = graph.nodes().collect();
-        let mut csv = CsvWriter::new(["edge", "from", "to"].into_iter().chain(capacities.map(|_| "capacity")));
-        for (edge, (name, &(from, to))) in graph.edges().iter().zip(graph.ends()).enumerate() {
-            [name, nodes[from], nodes[to]].into_iter().for_each(|name| csv.text(name));
-            capacities.into_iter().for_each(|capacities| csv.number(capacities[edge]));
-            csv.end_row();
-        }
-        self.set("graph", "edges.csv");
-        self.files.insert("edges.csv".into(), csv.finish());
     }
 }
 
@@ -108,9 +94,7 @@ pub(super) fn flow(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder>
         // Half of what the network can carry leaves a choice of routes.
         folder.set("demand", Task::new(MaxFlow::new(graph.clone(), &source, &sink)?).optimum(&[capacities])? / 2.0);
     }
-    if kind == "max-flow" {
-        folder.correct("scale", None);
-    }
+    folder.correct();
     folder.fill_with_prices(
         request,
         None,
@@ -124,6 +108,9 @@ pub(super) fn flow(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder>
 
 pub(super) fn vertex_cover(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
     let graph = match request.network.file() {
+        _ if request.network.source.is_some() || request.network.sink.is_some() => {
+            return Err(Error::input("a vertex cover has no --source or --sink"));
+        }
         Some(file) => file.graph()?,
         None => {
             let nodes = request.size.unwrap_or(12) as usize;
@@ -147,7 +134,7 @@ pub(super) fn vertex_cover(request: &Request, random: &mut ChaCha8Rng) -> Result
     };
     let mut folder = Folder::new("vertex-cover");
     folder.add_graph(&graph, None);
-    folder.correct("both-ends", None);
+    folder.correct();
     folder.fill_with_prices(request, Some("nodes"), &["node"], &each(graph.nodes()), "cost", random)?;
     folder.fill_with_prices(request, Some("edges"), &["edge"], &each(graph.edges()), "traffic", random)?;
     Ok(folder)

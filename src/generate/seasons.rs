@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::{Folder, Request, rounded};
+use super::{Folder, Request, to_decimals};
 use crate::error::Result;
 use crate::io::CsvWriter;
 
@@ -69,8 +69,8 @@ impl Seasons {
             if random.random_bool((0.02 * tightness.exp()).min(0.2)) { random.random_range(1.5..3.0) } else { 1.0 };
         let price = forecast * (0.04 * tightness + 0.16 * drift(&mut self.surprise, 0.7, random)).exp() * spike;
         let calendar = [usize::from(holiday), weekday, date / 7 + 1, date * 12 / 364 + 1].map(|count| count as f64);
-        let features = [calendar, [wind, load, forecast, co2].map(|value| rounded(value, 2))];
-        Slot { features: features.as_flattened().try_into().expect("eight features"), price: rounded(price, 2) }
+        let features = [calendar, [wind, load, forecast, co2].map(|value| to_decimals(value, 2))];
+        Slot { features: features.as_flattened().try_into().expect("eight features"), price: to_decimals(price, 2) }
     }
 }
 
@@ -94,13 +94,4 @@ impl Folder {
             csv.number(slot.price);
         })
     }
-}
-
-pub(super) fn flow_shop(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
-    let names: Vec<Vec<String>> = itertools::iproduct!(0..request.size.unwrap_or(10), 1..=2)
-        .map(|(job, machine)| vec![job.to_string(), machine.to_string()])
-        .collect();
-    let mut folder = Folder::new("flow-shop");
-    folder.fill_with_prices(request, None, &["job", "machine"], &names, "time", random)?;
-    Ok(folder)
 }

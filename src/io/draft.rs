@@ -1,5 +1,6 @@
 //! Drafts a problem file from a table's header.
 
+use std::cell::RefCell;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -25,7 +26,11 @@ pub(crate) struct Draft<'a> {
 }
 
 /// The smallest settings from which a kind builds its problem, for the sake of the schema.
-struct Placeholder<'a>(&'a Files);
+struct Placeholder<'a> {
+    data: &'a Files,
+    /// The columns of numbers that the kind has asked of the graph.
+    graph_columns: RefCell<Vec<String>>,
+}
 
 impl Setup for Placeholder<'_> {
     fn text(&self, key: &str) -> Result<String> {
@@ -36,18 +41,22 @@ impl Setup for Placeholder<'_> {
         Graph::new([("edge", "source", "sink")])
     }
 
-    fn graph_column(&self, _: &str) -> Result<Vec<f64>> {
+    fn graph_column(&self, name: &str) -> Result<Vec<f64>> {
+        self.graph_columns.borrow_mut().push(name.to_owned());
         Ok(vec![1.0])
     }
 
     fn has_table(&self, name: &str) -> bool {
-        matches!(self.0, Files::Named(paths) if paths.contains_key(name))
+        matches!(self.data, Files::Named(paths) if paths.contains_key(name))
     }
 }
 
 fn quoted(text: &str) -> Value {
     text.into()
 }
+
+/// One of our columns, and the user's heading for it.
+type Guess<'a> = (&'a str, Option<&'a str>);
 
 /// The heading for our column `name`: the same, or else the first that has one of the `words` in it.
 fn guess<'a>(headings: &'a [(String, bool)], name: &str, words: &[&str]) -> Option<&'a str> {
@@ -60,9 +69,27 @@ fn guess<'a>(headings: &'a [(String, bool)], name: &str, words: &[&str]) -> Opti
         .or_else(|| all().filter(has_word).min_by_key(|heading| heading.len()))
 }
 
+/// Adds the columns of the `graph`: its edges and their ends, and the numbers `asked` for.
+fn add_graph_columns<'a>(
+    columns: &mut Vec<Guess<'a>>,
+    graph: &'a [(String, bool)],
+    data: &'a [(String, bool)],
+    asked: &'a [String],
+) {
+    let shared = data.iter().find(|(heading, _)| graph.iter().any(|(other, _)| same_heading(heading, other)));
+    match columns.iter_mut().find(|(name, _)| *name == "edge") {
+        Some((_, heading)) => *heading = heading.or(shared.map(|(heading, _)| heading.as_str())),
+        None => columns.push(("edge", guess(graph, "edge", &["name", "id"]))),
+    }
+    columns.push(("from", guess(graph, "from", &["origin", "source", "start", "tail"])));
+    columns.push(("to", guess(graph, "to", &["destination", "target", "end", "head"])));
+    columns.extend(asked.iter().map(|name| (name.as_str(), guess(graph, name, &[]))));
+}
+
 /// The problem file's text. Each guess is marked `CHECK`.
 pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
-    let task = request.kind.task(&Placeholder(request.data), None, None)?;
+    let placeholder = Placeholder { data: request.data, graph_columns: RefCell::default() };
+    let task = request.kind.task(&placeholder, None, None)?;
     let schema = task.schema();
     let files: Vec<&PathBuf> = match request.data {
         Files::One(path) => vec![path],
@@ -79,16 +106,23 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     };
     let headings: Vec<Vec<(String, bool)>> = files.iter().map(|path| Table::survey(path)).collect::<Result<_>>()?;
 
-    // Our columns, each with its table and the user's heading.
-    let mut columns: Vec<(&str, usize, Option<&str>)> =
-        vec![("instance", 0, guess(&headings[0], "instance", &["date", "day", "scenario", "run"]))];
+    let mut columns: Vec<Guess<'_>> =
+        vec![("instance", guess(&headings[0], "instance", &["date", "day", "scenario", "run"]))];
     for (index, table) in schema.tables.iter().enumerate() {
-        columns.push((&table.element, index, guess(&headings[index], &table.element, &["name", "sku"])));
-        columns.extend(table.parts.iter().map(|(key, _)| (key.as_str(), index, guess(&headings[index], key, &[]))));
+        columns.push((&table.element, guess(&headings[index], &table.element, &["name", "sku"])));
+        columns.extend(table.parts.iter().map(|(key, _)| (key.as_str(), guess(&headings[index], key, &[]))));
     }
-    columns.extend(schema.parameters.iter().map(|parameter| {
-        (parameter.name.as_str(), parameter.table, guess(&headings[parameter.table], &parameter.name, &[]))
-    }));
+    columns.extend(
+        schema
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.name.as_str(), guess(&headings[parameter.table], &parameter.name, &[]))),
+    );
+
+    let (graph_headings, asked) = (request.graph.map(Table::survey).transpose()?, placeholder.graph_columns.take());
+    if let Some(own) = &graph_headings {
+        add_graph_columns(&mut columns, own, &headings[headings.len() - 1], &asked);
+    }
 
     let predicted = predicted(schema, request.predict)?;
     let mut text = request.head(schema, &predicted, &columns)?;
@@ -104,7 +138,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     );
     for &position in &predicted {
         let parameter = &schema.parameters[position];
-        let is_ours = |heading: &str| columns.iter().any(|&(_, _, own)| own == Some(heading));
+        let is_ours = |heading: &str| columns.iter().any(|&(_, own)| own == Some(heading));
         let (numbers, words): (Vec<_>, Vec<_>) = headings[parameter.table]
             .iter()
             .filter(|(heading, _)| !is_ours(heading))
@@ -124,7 +158,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
         text += "# per_element = true  # each element gets coefficients of its own\n";
     }
     text += "\n[columns]\n";
-    for &(name, _, heading) in &columns {
+    for &(name, heading) in &columns {
         _ = match heading {
             Some(heading) if same_heading(heading, name) => writeln!(text, "# {name} = {}", quoted(heading)),
             Some(heading) => writeln!(text, "{name} = {}  # CHECK", quoted(heading)),
@@ -134,7 +168,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
             {
                 Ok(())
             }
-            None => writeln!(text, "# {name} = \"…\"  # CHECK: the table has no column of this name"),
+            None => writeln!(text, "# {name} = \"…\"  # CHECK: there is no column of this name"),
         };
     }
     Ok(text)
@@ -151,9 +185,12 @@ fn predicted(schema: &Schema, asked: &[String]) -> Result<Vec<usize>> {
 
 impl Draft<'_> {
     /// The lines before the first table.
-    fn head(&self, schema: &Schema, predicted: &[usize], columns: &[(&str, usize, Option<&str>)]) -> Result<String> {
+    fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>]) -> Result<String> {
         let mut text = format!("# A draft. Look over each line marked CHECK.\nkind = {}\n", quoted(self.kind.name()));
-        let graph = self.graph.map(|path| GraphFile { path, heading: &str::to_owned }.graph()).transpose()?;
+        let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1;
+        let readable = self.graph.filter(|_| ["edge", "from", "to"].into_iter().all(|name| guessed(name).is_some()));
+        let heading = &|name: &str| guessed(name).unwrap_or(name).to_owned();
+        let graph = readable.map(|path| GraphFile { path, heading }.graph()).transpose()?;
         let nodes = || graph.iter().flat_map(Graph::nodes).map(String::as_str);
         for key in self.kind.keys() {
             _ = match (key.as_str(), self.graph) {
@@ -165,7 +202,7 @@ impl Draft<'_> {
             };
         }
         for (position, parameter) in schema.parameters.iter().enumerate() {
-            let has_column = columns.iter().any(|&(name, _, heading)| name == parameter.name && heading.is_some());
+            let has_column = columns.iter().any(|&(name, heading)| name == parameter.name && heading.is_some());
             if parameter.per_instance && !has_column && !predicted.contains(&position) {
                 _ = writeln!(text, "{} = 100  # CHECK: your number, or a column's name", parameter.name);
             }
@@ -176,10 +213,9 @@ impl Draft<'_> {
             .filter(|_| predicted.iter().any(|&position| schema.parameters[position].role == Role::Constraint))
         {
             _ = writeln!(text, "correction = {}  # CHECK: one of {}", quoted(first), corrections.join(", "));
-            self.kind
-                .penalties(first)
-                .iter()
-                .for_each(|penalty| _ = writeln!(text, "# penalty = {{ {penalty} = 0.1 }}"));
+            self.kind.penalties(first).iter().for_each(|penalty| {
+                _ = writeln!(text, "# penalty = {{ {penalty} = … }}  # CHECK: without one, corrections are free")
+            });
         }
         Ok(text)
     }

@@ -41,8 +41,10 @@ pub(super) struct Recipe {
 type Expanded<'a> = Vec<(&'a Factor, Option<&'a String>)>;
 
 impl Recipe {
-    /// `sources` says where each parameter of `schema` comes from, and `predicted` which of them are unknown.
+    /// `settings` stand under `key`. `sources` says where each parameter of `schema` comes from, and `predicted` which
+    /// of them are unknown.
     pub fn new(
+        key: &str,
         schema: &Schema,
         position: usize,
         settings: &PredictSettings,
@@ -70,6 +72,11 @@ impl Recipe {
                 }),
             }
         };
+        let levels = settings.categorical.iter().flat_map(|name| name.split('*')).map(str::trim);
+        levels
+            .map(factor)
+            .try_for_each(|factor| factor.map(drop))
+            .map_err(|error| error.under(format_args!("{key}.categorical")))?;
         let mentioned = |name: &&String| {
             settings.features.iter().flat_map(|feature| feature.split('*')).any(|factor| factor.trim() == name.trim())
         };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::frame::{Frame, Source};
-use super::header::Column;
+use super::header::{Column, same_heading};
 use super::table::Table;
 use crate::error::{Place, Result};
 use crate::problems::Graph;
@@ -25,14 +25,26 @@ impl GraphFile<'_> {
         self.column_from(None, name)
     }
 
+    /// Our columns `names`, under the user's headings. One that only the data tables have leaves the graph with ours.
+    fn columns<const N: usize>(&self, source: Source<'_>, names: [&str; N]) -> Result<[Column; N]> {
+        let headings = Table::headings(source)?;
+        let has = |wanted: &str| headings.iter().any(|heading| same_heading(heading, wanted));
+        Ok(names.map(|name| {
+            let theirs = (self.heading)(name);
+            let heading = if name == "edge" && !has(&theirs) && has(name) { name } else { &theirs };
+            Column {
+                hint: format!("Under a problem file's [columns], {name} = \"…\" gives yours."),
+                ..Column::names(heading)
+            }
+        }))
+    }
+
     /// The graph in `frame`, or else in the file.
     pub(super) fn graph_from(&self, frame: Option<&Frame>) -> Result<Graph> {
-        let headings = ["edge", "from", "to"].map(self.heading);
-        let table = Table::of(
-            Source { path: self.path, frame },
-            headings.iter().map(|heading| Column::names(heading)).collect(),
-        )?;
-        let [edges, from, to] = headings.map(|heading| table.names(&heading));
+        let source = Source { path: self.path, frame };
+        let wanted = self.columns(source, ["edge", "from", "to"])?;
+        let table = Table::of(source, wanted.to_vec())?;
+        let [edges, from, to] = wanted.map(|column| table.names(&column.heading));
         if let Some(row) = (0..table.rows()).find(|&row| edges.codes[row] as usize != row) {
             let first = table.row_name(edges.codes[row] as usize);
             return Err(table.error(
@@ -46,9 +58,10 @@ impl GraphFile<'_> {
     }
 
     pub(super) fn column_from(&self, frame: Option<&Frame>, name: &str) -> Result<Vec<f64>> {
-        let heading = (self.heading)(name);
-        let wanted = vec![Column::names(&(self.heading)("edge")), Column::numbers(&heading)];
-        let table = Table::of(Source { path: self.path, frame }, wanted)?;
+        let source = Source { path: self.path, frame };
+        let [edges, numbers] = self.columns(source, ["edge", name])?;
+        let heading = numbers.heading.clone();
+        let table = Table::of(source, vec![edges, Column { is_text: false, ..numbers }])?;
         let cells = table.numbers(&heading);
         match cells.numbers.iter().position(|&number| number < 0.0) {
             Some(row) => Err(table.error(

@@ -122,6 +122,16 @@ impl ModelFile {
         Self { format: FORMAT, notes: Map::new(), parameters, path: PathBuf::new() }
     }
 
+    /// The file in which each of `parameters` has the same `coefficients`, and an intercept of zero.
+    pub(crate) fn of_coefficients<'a>(
+        parameters: impl Iterator<Item = &'a String>,
+        coefficients: &IndexMap<String, f64>,
+    ) -> Self {
+        let entry = Entry { intercept: Some(0.0), coefficients: Some(coefficients.clone()), ..Entry::default() };
+        let parameters = parameters.map(|name| (name.clone(), entry.clone())).collect();
+        Self { format: FORMAT, notes: Map::new(), parameters, path: PathBuf::new() }
+    }
+
     /// Reads the model file at `path`.
     pub fn read(path: &Path) -> Result<Self> {
         Self::parse(&read_text(path)?, path)
@@ -231,6 +241,11 @@ impl ModelFile {
             }
             _ => Err(self.mismatch("it mixes regressors and coefficients")),
         }
+    }
+
+    /// The model in `layout`, to start training from.
+    pub(crate) fn start(&self, layout: &Arc<Layout>) -> Result<LinearModel> {
+        self.model(layout)?.linear().cloned().map_err(|error| error.at(Place::file(&self.path)))
     }
 
     fn entry(&self, name: &str) -> Result<&Entry> {

@@ -97,7 +97,7 @@ impl Files {
         }
     }
 
-    pub(super) fn relative_to(&self, folder: &std::path::Path) -> Self {
+    pub(crate) fn relative_to(&self, folder: &std::path::Path) -> Self {
         match self {
             Self::One(path) => Self::One(folder.join(path)),
             Self::Named(paths) => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::frame::Source;
 use super::header::Column;
@@ -147,9 +147,16 @@ impl Sheet {
         let mut order = vec![None; names.len() * width];
         for (place, &row) in rows.iter().enumerate() {
             let Some(&rank) = ranks.get(elements.name(row)) else {
-                let guess = nearest(elements.name(row), &names)
-                    .map(|near| format!("; did you mean `{near}`?"))
-                    .unwrap_or_default();
+                // The slip may be in either file.
+                let listed: FxHashSet<&str> = rows.iter().map(|&row| elements.name(row)).collect();
+                let absent = names.iter().find(|name| !listed.contains(*name));
+                let guess = match (nearest(elements.name(row), &names), absent) {
+                    (Some(near), _) if absent.is_none() || !listed.contains(near) => {
+                        format!("; did you mean `{near}`?")
+                    }
+                    (_, Some(absent)) => format!(", and that file's `{absent}` has no row here"),
+                    _ => String::new(),
+                };
                 return Err(self.table.error(
                     row,
                     elements,

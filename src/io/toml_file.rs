@@ -110,12 +110,23 @@ impl TomlFile {
         }
     }
 
+    /// The override that sets `key`, a table or list around it, or something in it.
+    fn override_of(&self, key: &str) -> Option<&String> {
+        let is_in = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        self.overridden.iter().find(|set| is_in(key, set) || is_in(set, key))
+    }
+
+    /// Whether `key` has its value from an override, and not from the file.
+    pub(super) fn overrides(&self, key: &str) -> bool {
+        self.override_of(key).is_some()
+    }
+
     /// Gives an error about a key the place of that key.
     pub fn locate(&self, mut error: Error) -> Error {
         let Some(key) = error.take_key() else { return error };
-        let related =
-            |set: &&String| format!("{key}.").starts_with(&format!("{set}.")) || set.starts_with(&format!("{key}."));
-        let set = self.overridden.iter().find(related);
+        let set = self.override_of(&key);
         if let Some(set) = set.filter(|_| self.by_flag) {
             return error.within(format_args!("--set {set}"));
         }

@@ -6,7 +6,6 @@
 use super::{Affine, Interval, NOISE};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::limits;
 
 /// A decision that takes some amount of each element.
 pub trait Amounts {
@@ -62,9 +61,8 @@ pub fn envelope<D: Amounts>(
 ) -> Result<()> {
     let (mut at_gamma, mut solves) = (vec![0.0; costs.len()], 0);
     let mut solve_at = |gamma: f64| -> Result<Found<D>> {
-        budget.check()?;
         solves += 1;
-        limits::check(solves / 2, limits::INSTANCE_PIECES, "pieces for one instance and line")?;
+        budget.check_pieces(solves / 2)?;
         // Far enough out, only the slopes matter.
         let (by_slope, by_offset) = if gamma.is_finite() { (gamma, 1.0) } else { (gamma.signum(), 0.0) };
         for (cost, line) in at_gamma.iter_mut().zip(costs) {

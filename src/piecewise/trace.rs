@@ -13,7 +13,6 @@ use super::number::sign;
 use super::{Affine, Interval, NOISE, Number, SLIVER};
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::limits;
 
 /// Where estimates are taken for a probe at −∞.
 const FAR: f64 = 1e50;
@@ -156,9 +155,8 @@ pub fn trace<T>(
 ) -> Result<()> {
     let (mut start, mut pieces) = (window.start, 0);
     while start < window.end {
-        budget.check()?;
         pieces += 1;
-        limits::check(pieces, limits::INSTANCE_PIECES, "pieces for one instance and line")?;
+        budget.check_pieces(pieces)?;
         let (result, end) = just_after(start, &mut run);
         let end = end.min(window.end);
         emit(Interval::new(start, end), result?)?;

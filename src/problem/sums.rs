@@ -4,7 +4,7 @@ use std::ops::Add;
 
 use crate::piecewise::Number;
 
-/// One for each `chosen` element and zero for the others: the [`Problem::amounts`] of a selection.
+/// One for each `chosen` element and zero for the others: the [`Problem::amounts`](super::Problem::amounts) of a selection.
 pub fn indicator<N: Number>(chosen: &[usize], elements: usize) -> Vec<N> {
     let mut amounts = vec![N::zero(); elements];
     chosen.iter().for_each(|&element| amounts[element] = N::from(1.0));

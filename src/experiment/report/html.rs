@@ -5,7 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::figures::Figure;
 use super::table::{Cell, Rank, Table};
-use super::tables::named;
+use super::words::named;
 use crate::experiment::results::Results;
 
 /// With more settings than this, the plots of all but the first start folded.
@@ -17,23 +17,6 @@ impl Results {
     /// The text of `report.html`.
     pub fn html(&self) -> String {
         self.page(&self.tables(), &(0..self.settings.len()).map(|setting| self.figures(setting)).collect_vec())
-    }
-
-    /// One line on the size of the experiment, and on how its runs ended.
-    pub fn overview(&self) -> String {
-        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let (fewest, most) =
-            self.settings.iter().map(|setting| setting.splits).minmax().into_option().unwrap_or_default();
-        let splits = if fewest == most { count(most, "split") } else { format!("{fewest} to {most} splits") };
-        let sizes = [
-            count(self.settings.len(), "setting"),
-            splits,
-            count(self.methods.len(), "method"),
-            count(self.seeds, "seed"),
-        ];
-        let endings = self.runs.iter().map(|run| run.status.name()).sorted().dedup_with_count();
-        let endings = endings.map(|(count, name)| format!("{count} {name}")).join(", ");
-        format!("{}: {} ({endings}).", sizes.join(" × "), count(self.runs.len(), "run"))
     }
 
     pub(super) fn page(&self, tables: &[Table], figures: &[Vec<Figure>]) -> String {

@@ -5,6 +5,7 @@ mod html;
 mod records;
 mod table;
 mod tables;
+mod words;
 
 use std::path::{Path, PathBuf};
 

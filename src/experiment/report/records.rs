@@ -17,7 +17,7 @@ const QUANTITIES: [(&str, Quantity); 9] = [
     ("normalized_regret", |run| run.test.normalized_regret),
     ("mean_optimum", |run| Some(run.test.mean_optimum)),
     ("corrected_share", |run| Some(run.test.corrected_share)),
-    ("lost_objective", |run| Some(run.test.mean_regret - run.test.mean_penalty)),
+    ("lost_objective", |run| Some(run.lost_objective())),
     ("penalty_paid", |run| Some(run.test.mean_penalty)),
     ("train_regret", |run| run.train_regret),
     ("seconds", |run| run.seconds),

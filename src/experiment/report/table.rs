@@ -58,9 +58,15 @@ impl Table {
     /// The header and the rows, as `escape` writes them. A repeated label is left blank. A number goes in the place
     /// of `{}` in one of `marks`: those for the best, a close one, and the rest.
     pub(crate) fn lines(&self, escape: fn(&str) -> String, marks: [&str; 3]) -> Vec<Vec<String>> {
+        let [best, close, rest] = marks;
+        let mark = |cell: &Cell| match cell.rank {
+            Some(Rank::Best) => best,
+            Some(Rank::Close) => close,
+            None => rest,
+        };
         let cell = |(column, cell): (usize, &Cell)| match column < self.labels {
             true => escape(&cell.text),
-            false => marks[cell.rank.map_or(2, |rank| rank as usize)].replace("{}", &escape(&cell.text)),
+            false => mark(cell).replace("{}", &escape(&cell.text)),
         };
         let row = |(at, row): (usize, &Vec<Cell>)| {
             let repeats = self.repeats(at);

@@ -4,10 +4,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::table::{Cell, Rank, Table};
+use super::words::{plus_minus, signed};
 use crate::experiment::measures::{CacheUse, Measures, Status};
 use crate::experiment::results::{Results, Sample};
-use crate::experiment::statistics::{Estimate, Verdict};
-use crate::message::rounded;
+use crate::experiment::statistics::Verdict;
 
 const RANKS: &str = "† marks those that the paired 95% interval does not tell from it.";
 
@@ -33,21 +33,6 @@ impl Results {
     /// The one of [`tables`](Self::tables) that is called `name`.
     pub fn table(&self, name: &str) -> Option<Table> {
         self.tables().into_iter().find(|table| table.name == name)
-    }
-
-    /// How a setting reads in one line.
-    pub(super) fn describe(&self, setting: usize) -> String {
-        self.keys.iter().zip(&self.settings[setting].values).map(|(key, value)| named(key, value)).join(", ")
-    }
-
-    /// What the ± stands for.
-    pub(super) fn spread(&self) -> &'static str {
-        match (self.settings.iter().map(|setting| setting.splits).minmax().into_option(), self.seeds) {
-            (Some((1, 1)), 1) => "One run each.",
-            (Some((1, 1)), _) => "Mean ± standard error over the seeds.",
-            (Some((1, _)), 2..) => "Mean ± standard error over the splits or, with one split, over the seeds.",
-            _ => "Mean ± standard error over the splits.",
-        }
     }
 
     /// Settings against methods, with the longer of the two going down.
@@ -158,7 +143,7 @@ impl Results {
         }
         let columns: [Column<'_>; 3] = [
             ("% corrected", &shown(|run| Some(100.0 * run.test.corrected_share))),
-            ("lost objective", &shown(|run| Some(run.test.mean_regret - run.test.mean_penalty))),
+            ("lost objective", &shown(|run| Some(run.lost_objective()))),
             ("penalty paid", &shown(|run| Some(run.test.mean_penalty))),
         ];
         let note = format!("How often a test decision was infeasible, and the two parts of regret. {}", self.spread());
@@ -232,11 +217,6 @@ impl Results {
     }
 }
 
-/// A value with its key, unless it speaks for itself.
-pub(super) fn named(key: &str, value: &str) -> String {
-    if ["group", "method", "correction"].contains(&key) { value.into() } else { format!("{key} {value}") }
-}
-
 fn labels<'a>(sample: &Sample<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     sample.setting.values.iter().map(String::as_str).chain([sample.method])
 }
@@ -248,29 +228,6 @@ fn row(labels: impl IntoIterator<Item: Into<Cell>>, cells: impl IntoIterator<Ite
 /// The cell for the estimate of `quantity`.
 fn shown(quantity: impl Fn(&Measures) -> Option<f64>) -> impl Fn(&Sample<'_>) -> Option<String> {
     move |sample| sample.estimate(&quantity).map(plus_minus)
-}
-
-fn plus_minus(Estimate { mean, error }: Estimate) -> String {
-    match error.filter(|&error| error > 0.0) {
-        Some(error) => format!("{} ± {}", to_precision(mean, Some(error)), to_precision(error, Some(error))),
-        None => to_precision(mean, None),
-    }
-}
-
-/// `number` down to the second digit of its `error`, or to four digits of its own.
-fn to_precision(number: f64, error: Option<f64>) -> String {
-    match error.filter(|&error| error > 1e-6 * number.abs() && (1e-7..1e9).contains(&error)) {
-        Some(error) => format!("{number:.*}", (1.0 - error.log10().floor()).max(0.0) as usize),
-        None if number.fract() == 0.0 && number.abs() < 1e9 => number.to_string(),
-        None => rounded(number, 4),
-    }
-}
-
-fn signed(number: f64, error: Option<f64>) -> String {
-    // An end of an interval that rounds to zero would hide which side it is on.
-    let size = Some(to_precision(number.abs(), error)).filter(|size| size.parse() != Ok(0.0));
-    let size = size.unwrap_or_else(|| rounded(number.abs(), 1));
-    if number == 0.0 { size } else { format!("{}{size}", if number < 0.0 { '−' } else { '+' }) }
 }
 
 /// A sample's regret, or why it has none.

@@ -22,7 +22,7 @@ impl Splits {
 impl Project {
     /// Trains on `splits` as the settings say, starting from `init` if it is given.
     pub fn train(&self, splits: &Splits, init: Option<&ModelFile>, monitor: Monitor<'_>) -> Result<Trained> {
-        let init = init.map(|file| file.model(splits.train.layout())?.linear().cloned()).transpose()?;
+        let init = init.map(|file| file.start(splits.train.layout())).transpose()?;
         let options = Options { valid: splits.valid.as_ref(), init, monitor };
         let trained = train_with(&splits.train, &self.settings.train, options).map_err(|error| self.locate(error))?;
         self.warn(trained.warning());

@@ -67,7 +67,7 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
     settings.train.check()?;
 
     let sources: Vec<Amount> =
-        schema.parameters.iter().map(|parameter| source(&settings, parameter)).collect::<Result<_>>()?;
+        schema.parameters.iter().map(|parameter| source(&settings, &file, parameter)).collect::<Result<_>>()?;
     let predicted = predicted(&settings, schema, &sources)?;
     if let Some(&position) =
         predicted.iter().find(|&&position| schema.parameters[position].role == Role::Constraint && correction.is_none())
@@ -79,8 +79,9 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
         ));
     }
     let recipe = |((name, predict), &position): ((&String, _), &usize)| {
-        Recipe::new(schema, position, predict, &sources, &predicted)
-            .map_err(|error| error.under(format_args!("predict.{name}.features")))
+        let key = format!("predict.{name}");
+        Recipe::new(&key, schema, position, predict, &sources, &predicted)
+            .map_err(|error| error.under(key + ".features"))
     };
     let recipes: Vec<Recipe> = settings.predict.iter().zip(&predicted).map(recipe).collect::<Result<_>>()?;
     if let Some(recipe) = recipes.iter().find(|recipe| recipe.per_element() && recipe.parameter.per_instance) {
@@ -107,7 +108,7 @@ fn stray_key(typed: &str, known: &[&str]) -> String {
     let inner = tables.iter().flat_map(|(_, keys)| keys).map(String::as_str);
     let near = nearest(typed, known.iter().copied().chain(inner));
     match near.and_then(|near| Some((near, tables.iter().find(|(_, keys)| keys.iter().any(|key| key == near))?.0))) {
-        Some((near, table)) => format!("unknown key `{typed}`; did you mean `{near}`, of [{table}]?"),
+        Some((near, table)) => format!("unknown key `{typed}`; did you mean `{table}.{near}`?"),
         None => unknown("key", typed, known),
     }
 }
@@ -186,10 +187,11 @@ fn penalty(value: &Value) -> Result<Option<(&str, Amount)>> {
     }
 }
 
-fn source(settings: &Settings, parameter: &Parameter) -> Result<Amount> {
+fn source(settings: &Settings, file: &TomlFile, parameter: &Parameter) -> Result<Amount> {
     let name = &parameter.name;
+    let replaces_column = file.overrides(name) && !file.overrides(&format!("columns.{name}"));
     match settings.problem.get(name).filter(|_| parameter.role != Role::Penalty) {
-        Some(value) if value.is_str() && settings.columns.contains_key(name) => {
+        Some(_) if settings.columns.contains_key(name) && !replaces_column => {
             Err(Error::setting(name, "its column is named under [columns] too; keep one"))
         }
         Some(value) => amount(name, value, parameter.non_negative),

@@ -35,18 +35,6 @@ pub(super) struct Selections {
     pub links: Vec<(u32, u32)>,
 }
 
-/// `Vec::retain` from position `from` on and without a branch, which would be mispredicted half the time.
-#[inline]
-pub(super) fn keep<T: Copy>(list: &mut Vec<T>, from: usize, wanted: impl Fn(&T) -> bool) {
-    let mut kept = from;
-    for at in from..list.len() {
-        let entry = list[at];
-        list[kept] = entry;
-        kept += usize::from(wanted(&entry));
-    }
-    list.truncate(kept);
-}
-
 impl Selections {
     /// Fills `flipped` with each of `states` after `flip`.
     #[inline]

@@ -6,6 +6,7 @@ mod classes;
 mod corrections;
 mod frontier;
 mod packer;
+mod relaxation;
 mod subsets;
 mod walk;
 
@@ -15,6 +16,7 @@ pub use corrections::{Best, DropAll, Heaviest, LowestRatio};
 
 use self::classes::Classes;
 use self::packer::Packer;
+use self::relaxation::Relaxation;
 use super::Kind;
 use crate::budget::Budget;
 use crate::error::Result;
@@ -54,6 +56,18 @@ fn tie_order(a: &[usize], b: &[usize]) -> Ordering {
     a.iter().rev().cmp(b.iter().rev())
 }
 
+/// `Vec::retain` from position `from` on and without a branch, which would be mispredicted half the time.
+#[inline]
+fn keep<T: Copy>(list: &mut Vec<T>, from: usize, wanted: impl Fn(&T) -> bool) {
+    let mut kept = from;
+    for at in from..list.len() {
+        let entry = list[at];
+        list[kept] = entry;
+        kept += usize::from(wanted(&entry));
+    }
+    list.truncate(kept);
+}
+
 impl Problem for Knapsack {
     /// The chosen items, in increasing order.
     type Decision<N: Number> = Vec<usize>;
@@ -72,7 +86,7 @@ impl Problem for Knapsack {
         let (values, weights, limit) = (&parameters[VALUE], &parameters[WEIGHT], limit(parameters[CAPACITY][0]));
         if N::TRACED {
             // A price that followed γ would bring new breakpoints with every run.
-            return Packer::default().solve_at(0.0, values, weights, limit);
+            return Packer::default().solve_given(Relaxation::NONE, values, weights, limit);
         }
         if let Some(mut classes) = Classes::of(weights, limit) {
             let chosen = classes.solve(|item| values[item].estimate());

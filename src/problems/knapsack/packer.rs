@@ -10,7 +10,9 @@
 
 use std::cell::Cell;
 
-use super::frontier::{BASE, Flip, Selections, State, keep};
+use super::frontier::{BASE, Flip, Selections, State};
+use super::keep;
+use super::relaxation::Relaxation;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
@@ -23,7 +25,7 @@ const FIRST: usize = 7;
 pub(super) struct Packer<N> {
     /// Items with a key to sort them by.
     order: Vec<(f64, usize)>,
-    /// The item whose ratio was the last price.
+    /// The item whose ratio was the last price. Along a line of knapsacks it is mostly the next one's too.
     critical: usize,
     losses: Vec<N>,
     selections: Selections,
@@ -47,7 +49,8 @@ thread_local! {
 impl Packer<Real> {
     /// Runs `work` with this thread's solver, which gives up a long solve when `budget` runs out.
     pub fn lend<T>(budget: Option<&Budget>, work: impl FnOnce(&mut Self) -> T) -> T {
-        let mut packer = Self { budget: budget.cloned(), ..SPARE.take() };
+        // Nothing of the thread's earlier work may sway a result.
+        let mut packer = Self { budget: budget.cloned(), critical: 0, ..SPARE.take() };
         let result = work(&mut packer);
         // The memory of a very hard knapsack is not worth holding on to.
         if packer.selections.links.capacity() < 1 << 20 {
@@ -65,29 +68,29 @@ impl<N: Number> Packer<N> {
 
     /// The same, and faster if they are worth a little more than `hope`.
     pub fn solve_hoping(&mut self, hope: N, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
-        let price = self.price(values, weights, limit);
-        match self.search(price, hope.max(N::zero()), values, weights, limit)? {
-            None if hope > N::zero() => self.solve_at(price, values, weights, limit),
+        let relaxation = Relaxation::of(values, weights, limit, &mut self.critical, &mut self.order);
+        match self.search(relaxation, hope.max(N::zero()), values, weights, limit)? {
+            None if hope > N::zero() => self.solve_given(relaxation, values, weights, limit),
             found => Ok(found.unwrap_or_default()),
         }
     }
 
-    /// The same, with any `price` that is not negative.
-    pub fn solve_at(&mut self, price: f64, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
+    /// The same, with a `relaxation` of any price that is not negative.
+    pub fn solve_given(&mut self, relaxation: Relaxation, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         // The empty selection fits, so the optimum is at least zero.
-        Ok(self.search(price, N::zero(), values, weights, limit)?.unwrap_or_default())
+        Ok(self.search(relaxation, N::zero(), values, weights, limit)?.unwrap_or_default())
     }
 
     /// The optimum, if it is worth at least `floor`.
     fn search(
         &mut self,
-        price: f64,
+        relaxation: Relaxation,
         mut floor: N,
         values: &[N],
         weights: &[N],
         limit: N,
     ) -> Result<Option<Vec<usize>>> {
-        let base = self.base(price, values, weights, limit);
+        let base = self.base(relaxation, values, weights, limit);
         let mut best = (base.weight <= limit && base.value >= floor).then_some((base.value, [BASE; 2]));
         floor = best.map_or(floor, |best| best.0);
         self.order.clear();
@@ -167,12 +170,14 @@ impl<N: Number> Packer<N> {
     }
 
     /// The selection of every item that is worth more than its weight costs at `price`.
-    fn base(&mut self, price: f64, values: &[N], weights: &[N], limit: N) -> State<N> {
+    fn base(&mut self, Relaxation { price, heaviest }: Relaxation, values: &[N], weights: &[N], limit: N) -> State<N> {
         let (mut load, mut worth) = (N::zero(), N::zero());
         self.selections.in_base.clear();
         self.losses.clear();
         for (&value, &weight) in values.iter().zip(weights) {
-            let gain = value - weight * price;
+            // An item that cannot fit would make the bound useless, if it is valuable.
+            let gain =
+                if N::TRACED || weight.estimate() <= heaviest { value - weight * price } else { N::from(f64::MIN) };
             let taken = gain > N::zero();
             let share = f64::from(taken);
             load += weight * share;
@@ -183,45 +188,5 @@ impl<N: Number> Packer<N> {
         // A little high, so that the rounding of many flips never prunes the optimum.
         let bound = (worth + (limit - load) * price) * if N::TRACED { 1.0 } else { 1.0 + 1e-10 };
         State { weight: load, value: worth, bound, link: BASE }
-    }
-
-    /// The least price at which the items worth their weight fit: the LP relaxation's dual value.
-    fn price(&mut self, values: &[N], weights: &[N], limit: N) -> f64 {
-        let mut excess = -limit.estimate();
-        let ratio = |(item, (value, weight)): (usize, (&N, &N))| {
-            let (value, weight) = (value.estimate(), weight.estimate());
-            excess += weight * f64::from((value > 0.0) | ((value == 0.0) & (weight < 0.0)));
-            (value / weight, item)
-        };
-        self.order.clear();
-        self.order.extend(values.iter().zip(weights).enumerate().map(ratio));
-        // At its ratio an item goes out or, if it frees room, comes in.
-        keep(&mut self.order, 0, |&(ratio, _)| (ratio > 0.0) & ratio.is_finite());
-
-        // A weighted quickselect. Along a line of knapsacks the first pivot is mostly right.
-        let mut place = self.order.iter().position(|&(_, item)| item == self.critical).unwrap_or(0);
-        let mut price = 0.0;
-        while excess > 0.0 && !self.order.is_empty() {
-            let (pivot, item) = self.order[place];
-            let (mut below, mut up_to) = (0.0, 0.0);
-            for &(ratio, item) in &self.order {
-                let weight = weights[item].estimate().abs();
-                below += weight * f64::from(ratio < pivot);
-                up_to += weight * f64::from(ratio <= pivot);
-            }
-            (price, self.critical) = (pivot, item);
-            if below >= excess {
-                keep(&mut self.order, 0, |&(ratio, _)| ratio < pivot);
-            } else if up_to < excess {
-                keep(&mut self.order, 0, |&(ratio, _)| ratio > pivot);
-                excess -= up_to;
-            } else {
-                break;
-            }
-            // As good as random, so that no order of the items makes it slow.
-            place = (pivot.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize % self.order.len().max(1);
-        }
-        // A hair above the critical ratio, so that rounding cannot leave the critical item in the base.
-        price * (1.0 + 1e-9)
     }
 }

@@ -87,7 +87,7 @@ impl Subsets {
     }
 }
 
-// Wider vectors change no result, as each lane rounds as before.
+// Wider vectors change no result: each lane rounds as a single number does.
 #[multiversion(targets("x86_64+avx2"))]
 pub(super) fn convert(
     values: &[Real],

@@ -10,7 +10,6 @@ use super::packer::Packer;
 use super::tie_order;
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::limits;
 use crate::piecewise::{Affine, Interval, Real, SLIVER, Traced, just_after};
 use crate::problem::Emit;
 
@@ -112,8 +111,7 @@ pub(super) fn convert(
     )?;
     let mut from_right = Vec::new();
     for pieces in 1.. {
-        budget.check()?;
-        limits::check(pieces, limits::INSTANCE_PIECES, "pieces for one instance and line")?;
+        budget.check_pieces(pieces)?;
         let open = Interval::new(left.at, -right.at);
         let left_wins = match left.value.partial_cmp(&right.value) {
             Some(Ordering::Equal) => tie_order(&left.chosen, &right.chosen).is_le(),
@@ -127,9 +125,9 @@ pub(super) fn convert(
         }
         match left_wins {
             true => emit(Interval::new(open.start, winner.fits_until), chosen)?,
-            false => from_right.push((Interval::new(-winner.fits_until, open.end), chosen)),
+            false => from_right.push((Interval::new(-winner.fits_until, open.end), chosen.into_boxed_slice())),
         }
         winner.advance(buffers)?;
     }
-    from_right.into_iter().rev().try_for_each(|(interval, chosen)| emit(interval, chosen))
+    from_right.into_iter().rev().try_for_each(|(interval, chosen)| emit(interval, chosen.into()))
 }

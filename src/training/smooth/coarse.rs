@@ -1,7 +1,8 @@
 //! The few numbers that matter most: the level and the scale of the predictions, set on a smoothed loss.
 
-use ndarray::{Array1, Axis};
+use ndarray::Axis;
 
+use super::root_mean_square;
 use super::search::Searcher;
 use crate::error::Result;
 use crate::exact::{Dataset, Rows};
@@ -14,10 +15,6 @@ const POINTS: usize = 8;
 const CONSTRAINT_WIDTH: f64 = 0.8;
 /// Its width for an objective, in spreads of the predictions.
 const OBJECTIVE_WIDTH: f64 = 0.1;
-
-pub(super) fn root_mean_square(values: &Array1<f64>) -> f64 {
-    (values.dot(values) / values.len().max(1) as f64).sqrt()
-}
 
 /// How one predicted parameter's level and scale are searched.
 pub(super) struct Coarse {

@@ -6,8 +6,9 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::coarse::{Coarse, root_mean_square};
+use super::coarse::Coarse;
 use super::directions::{Direction, decorrelated};
+use super::root_mean_square;
 use super::search::Searcher;
 use crate::error::Result;
 use crate::exact::{Dataset, Loss, Outcome};

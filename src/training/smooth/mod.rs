@@ -162,3 +162,7 @@ fn begin(
     let (robust, plain) = (from(on_roots(data, start, settings.strength), robust)?, from(start.clone(), plain)?);
     Ok(if robust.2.loses_to(&plain.2) { plain } else { robust })
 }
+
+fn root_mean_square(values: &Array1<f64>) -> f64 {
+    (values.dot(values) / values.len().max(1) as f64).sqrt()
+}

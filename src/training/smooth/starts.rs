@@ -1,6 +1,6 @@
 //! A regression to start from, beside plain ridge.
 
-use super::coarse::root_mean_square;
+use super::root_mean_square;
 use crate::baselines::ridge_on;
 use crate::exact::Dataset;
 use crate::model::LinearModel;
