@@ -108,9 +108,6 @@ pub(super) fn flow(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder>
 
 pub(super) fn vertex_cover(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
     let graph = match request.network.file() {
-        _ if request.network.source.is_some() || request.network.sink.is_some() => {
-            return Err(Error::input("a vertex cover has no --source or --sink"));
-        }
         Some(file) => file.graph()?,
         None => {
             let nodes = request.size.unwrap_or(12) as usize;

@@ -108,7 +108,9 @@ fn stray_key(typed: &str, known: &[&str]) -> String {
     let inner = tables.iter().flat_map(|(_, keys)| keys).map(String::as_str);
     let near = nearest(typed, known.iter().copied().chain(inner));
     match near.and_then(|near| Some((near, tables.iter().find(|(_, keys)| keys.iter().any(|key| key == near))?.0))) {
-        Some((near, table)) => format!("unknown key `{typed}`; did you mean `{table}.{near}`?"),
+        Some((near, table)) => {
+            format!("unknown key `{typed}`; did you mean `{near}`, of [{table}]? In full it is {table}.{near}")
+        }
         None => unknown("key", typed, known),
     }
 }
