@@ -188,9 +188,9 @@ impl Draft<'_> {
     fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>]) -> Result<String> {
         let mut text = format!("# A draft. Look over each line marked CHECK.\nkind = {}\n", quoted(self.kind.name()));
         let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1;
-        let readable = self.graph.filter(|_| ["edge", "from", "to"].into_iter().all(|name| guessed(name).is_some()));
         let heading = &|name: &str| guessed(name).unwrap_or(name).to_owned();
-        let graph = readable.map(|path| GraphFile { path, heading }.graph()).transpose()?;
+        // The guesses may be wrong. Once they are checked, training reports any fault of the graph.
+        let graph = self.graph.and_then(|path| GraphFile { path, heading }.graph().ok());
         let nodes = || graph.iter().flat_map(Graph::nodes).map(String::as_str);
         for key in self.kind.keys() {
             _ = match (key.as_str(), self.graph) {

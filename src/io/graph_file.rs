@@ -27,7 +27,7 @@ impl GraphFile<'_> {
 
     /// Our columns `names`, under the user's headings. One that only the data tables have leaves the graph with ours.
     fn columns<const N: usize>(&self, source: Source<'_>, names: [&str; N]) -> Result<[Column; N]> {
-        let headings = Table::headings(source)?;
+        let headings = if (self.heading)("edge") == "edge" { Vec::new() } else { Table::headings(source)? };
         let has = |wanted: &str| headings.iter().any(|heading| same_heading(heading, wanted));
         Ok(names.map(|name| {
             let theirs = (self.heading)(name);
