@@ -1,5 +1,6 @@
 //! `landscape`.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -59,6 +60,7 @@ impl Show {
 
         let landscape = landscape(&data, &line, Loss::PostHoc, &Default::default())?;
         let pieces = landscape.pieces();
+        let stretches = LazyCell::new(|| landscape.stretches());
         let point = |point: Move| json!({ "value": point.gamma, "mean_regret": point.loss });
         let mut summary = json!({
             "coefficient": self.coefficient,
@@ -68,11 +70,11 @@ impl Show {
             "best": point(landscape.best),
         });
         if context.console.json || format.as_deref() == Some("json") {
-            summary["curve"] = landscape.stretches().iter().map(stretch_json).collect();
+            summary["curve"] = stretches.iter().map(stretch_json).collect();
         }
         match (output, format.as_deref()) {
             (Some(output), Some("svg")) => output.write(self.chart(&landscape, &pieces)?.svg().as_bytes())?,
-            (Some(output), Some("csv")) => output.write(&csv(&landscape))?,
+            (Some(output), Some("csv")) => output.write(&csv(&landscape, &stretches))?,
             (Some(output), _) => output.write(format!("{summary:#}\n").as_bytes())?,
             (None, _) => {}
         }
@@ -136,9 +138,9 @@ fn stretch_json(stretch: &Stretch) -> Value {
     json!({ "from": interval.start, "to": interval.end, "shape": shape, "regret_from": losses[0], "regret_to": losses[1] })
 }
 
-fn csv(landscape: &Landscape) -> Vec<u8> {
+fn csv(landscape: &Landscape, stretches: &[Stretch]) -> Vec<u8> {
     let mut csv = CsvWriter::new(["from", "to", "shape", "regret_from", "regret_to", "current", "minimum"]);
-    for Stretch { interval, shape, losses } in landscape.stretches() {
+    for Stretch { interval, shape, losses } in stretches {
         [interval.start, interval.end].into_iter().for_each(|end| csv.number(end));
         csv.text(shape);
         losses.iter().for_each(|&loss| csv.number(loss));

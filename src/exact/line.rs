@@ -22,7 +22,7 @@ impl Line {
         let mut origin = model.clone();
         let current = std::mem::take(&mut origin.coefficients_mut()[index]);
         let direction = LinearModel::from_fn(model.layout(), |other| f64::from(other == index));
-        Self { origin, direction, moving: index..index + 1, current }
+        Self { current, ..Self::through(&origin, direction) }
     }
 
     /// The line from `model` along `direction`.

@@ -72,17 +72,15 @@ impl Recipe {
                 }),
             }
         };
-        let levels = settings.categorical.iter().flat_map(|name| name.split('*')).map(str::trim);
-        levels
-            .map(factor)
-            .try_for_each(|factor| factor.map(drop))
-            .map_err(|error| error.under(format_args!("{key}.categorical")))?;
+        let product = |feature: &String| feature.split('*').map(str::trim).map(factor).collect::<Result<Vec<_>>>();
+        for name in &settings.categorical {
+            product(name).map_err(|error| error.under(format_args!("{key}.categorical")))?;
+        }
         let mentioned = |name: &&String| {
             settings.features.iter().flat_map(|feature| feature.split('*')).any(|factor| factor.trim() == name.trim())
         };
         let features = settings.features.iter().chain(settings.categorical.iter().filter(|name| !mentioned(name)));
-        let products: Vec<Vec<Factor>> =
-            features.map(|feature| feature.split('*').map(str::trim).map(factor).collect()).collect::<Result<_>>()?;
+        let products: Vec<Vec<Factor>> = features.map(product).collect::<Result<_>>()?;
         if let Some(twice) =
             products.iter().map(|product| product.iter().map(|factor| &factor.name).join("*")).duplicates().next()
         {

@@ -19,6 +19,7 @@ const OBJECTIVE_WIDTH: f64 = 0.1;
 /// How one predicted parameter's level and scale are searched.
 pub(super) struct Coarse {
     block: usize,
+    is_constraint: bool,
     /// The spread of the start's predictions, or a quarter of that of the true values if that is more.
     pub spread: f64,
     /// The root mean square of the true values, or `spread` if that is more.
@@ -37,10 +38,8 @@ impl Coarse {
         let spread = spreads.into_iter().find(|&spread| spread > 1e-9 * size).unwrap_or(1.0);
         let errors = &predicted - &truth;
         let error = (&errors - errors.mean().unwrap_or(0.0)).abs().mean().unwrap_or(0.0).max(1e-3 * spread);
-        let width = match data.task().schema().parameters[data.layout().parameters()[block]].role {
-            Role::Constraint => CONSTRAINT_WIDTH * error,
-            _ => OBJECTIVE_WIDTH * spread.min(2.0 * error),
-        };
+        let is_constraint = data.task().schema().parameters[data.layout().parameters()[block]].role == Role::Constraint;
+        let width = if is_constraint { CONSTRAINT_WIDTH * error } else { OBJECTIVE_WIDTH * spread.min(2.0 * error) };
         let mean = |rows: Rows| {
             rows.features.mean_axis(Axis(0)).map_or(vec![0.0; rows.features.ncols()], |mean| mean.to_vec())
         };
@@ -49,7 +48,7 @@ impl Coarse {
         } else {
             Vec::new()
         };
-        Self { block, spread, true_size: size.max(spread), width, means }
+        Self { block, is_constraint, spread, true_size: size.max(spread), width, means }
     }
 
     /// `model` with the best level and scale and, per element, the best share of what sets the elements apart.
@@ -82,7 +81,7 @@ impl Coarse {
             let reach = (3.0 * self.spread / self.width).clamp(6.0, 60.0);
             model = smoothed_step(data, &model, &level, within([-reach, reach]), |widths| widths * step, searcher)?;
         }
-        if data.task().schema().parameters[data.layout().parameters()[self.block]].role == Role::Constraint {
+        if self.is_constraint {
             let all = along(&model, &|group, feature| model.block(self.block)[group * width + feature]);
             let (step, room) = (
                 (self.width / self.true_size).clamp(0.02, 0.5),
@@ -98,8 +97,10 @@ impl Coarse {
             )?;
         }
         if predicted.intercept && !self.means.is_empty() {
-            let own = |model: &LinearModel, group: usize| model.block(self.block)[group * width..][..width].to_vec();
-            let level = |group: usize| dot(&own(&model, group), &self.means[group]) + own(&model, group)[width - 1];
+            let level = |group: usize| {
+                let own = &model.block(self.block)[group * width..][..width];
+                dot(own, &self.means[group]) + own[width - 1]
+            };
             let common = (0..self.means.len()).map(level).sum::<f64>() / self.means.len() as f64;
             let apart = along(&model, &|group, feature| if feature + 1 == width { level(group) - common } else { 0.0 });
             model = smoothed_step(data, &model, &apart, [-7.0, 7.0], |widths| 0.15 * widths, searcher)?;
