@@ -1,144 +1,84 @@
-"""Times an epoch of `spo` and `blackbox`, and a pass of `bl-c`, beside PyEPO with a numba dynamic program.
+"""Times an epoch of `spo` and `blackbox`, a pass of `bl-c` and all of `bl-s` beside PyEPO, or gives PyEPO's regrets.
 
-Needs pyepo, numba and pandas. KNAPSACK is a problem folder with unknown values and whole weights that are the same in
-every instance. GRID is one with a shortest path whose edges are listed in an order that points forward.
+DATA holds the folders knapsack-values, shortest-path-deg8 and shortest-path-deg6. Needs pyepo, numba and pandas.
 """
 
+import copy
+import itertools
 import statistics
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-import numba
-import numpy as np
-import pandas as pd
-import pyepo
-import tomllib
 import torch
 from program import header, median_run, parser, row, settings
+from their_pyepo import Job
 
 EPOCHS = 50
+RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1)
+PUSHES = (0.1, 1, 10, 100)
 
 
-@numba.njit
-def pack(values: np.ndarray, weights: np.ndarray, capacity: int) -> np.ndarray:
-    best = np.zeros(capacity + 1)
-    taken = np.zeros((len(values), capacity + 1), np.bool_)
-    for item in range(len(values)):
-        for room in range(capacity, weights[item] - 1, -1):
-            if best[room - weights[item]] + values[item] > best[room]:
-                best[room] = best[room - weights[item]] + values[item]
-                taken[item, room] = True
-    decision = np.zeros(len(values))
-    for item in range(len(values) - 1, -1, -1):
-        if taken[item, capacity]:
-            decision[item] = 1
-            capacity -= weights[item]
-    return decision
-
-
-@numba.njit
-def route(costs: np.ndarray, tails: np.ndarray, heads: np.ndarray) -> np.ndarray:
-    node = heads.max()
-    distance, last = np.full(node + 1, np.inf), np.zeros(node + 1, np.int64)
-    distance[0] = 0
-    for edge in range(len(costs)):
-        if distance[tails[edge]] + costs[edge] < distance[heads[edge]]:
-            distance[heads[edge]] = distance[tails[edge]] + costs[edge]
-            last[heads[edge]] = edge
-    decision = np.zeros(len(costs))
-    while node != 0:
-        decision[last[node]] = 1
-        node = tails[last[node]]
-    return decision
-
-
-class Solver(pyepo.model.opt.optModel):
-    """A function from costs to a decision, as PyEPO wants it."""
-
-    def __init__(self, size: int, sense: int, function: Callable[[np.ndarray], np.ndarray]) -> None:
-        self.size, self.modelSense, self.function = size, sense, function
-        super().__init__()
-
-    def _getModel(self) -> tuple[None, list[int]]:
-        return None, list(range(self.size))
-
-    def setObj(self, costs: Any) -> None:
-        self.costs = np.asarray(costs.detach() if torch.is_tensor(costs) else costs, dtype=np.float64)
-
-    def solve(self) -> tuple[np.ndarray, float]:
-        decision = self.function(self.costs)
-        return decision, self.costs @ decision
-
-
-def load(folder: Path) -> tuple[Any, Solver, Callable[[], torch.nn.Module]]:
-    """The data set, the solver, and a maker of linear models of the shape that ours has."""
-    problem = tomllib.loads((folder / "problem.toml").read_text())
-    ((parameter, predict),) = problem["predict"].items()
-    table = pd.read_csv(folder / problem["data"]["train"])
-    instances = table["instance"].nunique()
-    costs = table[parameter].to_numpy(copy=True).reshape(instances, -1)
-    features = table[predict["features"]]
-    rows = ((features - features.mean()) / features.std()).to_numpy(copy=True).reshape(*costs.shape, -1)
-    size, width = rows.shape[1:]
-    if problem["kind"] == "knapsack":
-        weights, capacity = table["weight"].to_numpy(np.int64)[:size], int(problem["capacity"])
-        solver = Solver(size, pyepo.EPO.MAXIMIZE, lambda values: pack(values, weights, capacity))
-        data = pyepo.data.dataset.optDataset(solver, rows, costs)
-        return data, solver, lambda: torch.nn.Sequential(torch.nn.Linear(width, 1), torch.nn.Flatten())
-    graph = pd.read_csv(folder / problem["graph"])
-    tails, heads = graph["from"].to_numpy(), graph["to"].to_numpy()
-    solver = Solver(size, pyepo.EPO.MINIMIZE, lambda values: route(values, tails, heads))
-    return pyepo.data.dataset.optDataset(solver, rows[:, 0], costs), solver, lambda: torch.nn.Linear(width, size)
-
-
-def their_epoch(data: Any, solver: Solver, model: torch.nn.Module, method: str, rate: float) -> float:
+def their_epoch(job: Job, method: str, rate: float) -> float:
     """The median seconds of an epoch."""
-    spo, blackbox = pyepo.func.SPOPlus(solver, processes=1), pyepo.func.blackboxOpt(solver, lambd=1, processes=1)
-    tensors = next(iter(torch.utils.data.DataLoader(data, batch_size=len(data))))
-    optimizer, times = torch.optim.Adam(model.parameters(), lr=rate), []
-    for _ in range(EPOCHS):
-        started = time.perf_counter()
-        # Indexing is much faster than the DataLoader of PyEPO's tutorials.
-        for batch in torch.randperm(len(data)).split(32):
-            features, costs, decisions, optima = (whole[batch] for whole in tensors)
-            predicted = model(features)
-            if method == "spo":
-                loss = spo(predicted, costs, decisions, optima)
-            else:
-                loss = ((blackbox(predicted) * costs).sum(1) - optima.squeeze(1)).abs().mean()
-            optimizer.zero_grad()
-            loss.backward()
-            optimizer.step()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+    ends = [time.perf_counter() for _ in itertools.islice(job.epochs(job.model(), method, rate), EPOCHS + 1)]
+    return statistics.median(end - start for start, end in itertools.pairwise(ends))
+
+
+def times(program: Path, data: Path, runs: int) -> None:
+    header("Data", "Work", "PyEPO's epoch, ms", "Ours, ms", "Their epoch over ours, in each run")
+    for name, rate in [("knapsack-values", 0.7), ("shortest-path-deg6", 0.01)]:
+        job, train = Job(data / name), [program, "train", data / name / "problem.toml", "--json", "--method"]
+        fixed = settings(f"train.learning_rate={rate}", f"train.epochs={EPOCHS}")
+        works = [
+            ("spo epoch", "spo", ["spo", *fixed], EPOCHS),
+            ("blackbox epoch", "blackbox", ["blackbox", *fixed, *settings("train.lambda=1")], EPOCHS),
+            ("bl-c pass", "spo", ["bl-c", "--passes", "1"], 1),
+            ("all of bl-s", "spo", ["bl-s"], 1),
+        ]
+        for work, method, options, count in works:
+            pairs = [
+                (their_epoch(job, method, rate), median_run(*train, *options).json["seconds"] / count)
+                for _ in range(runs)
+            ]
+            pairs.sort(key=lambda pair: pair[0] / pair[1])
+            ratios = ", ".join(f"{theirs / ours:.3g}" for theirs, ours in pairs)
+            row([name, work, 1000 * pairs[0][0], 1000 * pairs[0][1], ratios])
+
+
+def best_epoch(job: Job, method: str, rate: float, push: float, seed: int) -> tuple[float, torch.nn.Module]:
+    """The least validation regret of a run of about 1,500 steps, and the model that has it."""
+    torch.manual_seed(seed)
+    model, count = job.model(), min(200, 1500 * 32 // len(job.parts["train"][0]))
+    epochs = itertools.islice(job.epochs(model, method, rate, push), count)
+    return min(((job.regret(model, "valid"), copy.deepcopy(model)) for _ in epochs), key=lambda pair: pair[0])
+
+
+def their_regret(job: Job, method: str) -> float:
+    """The mean test regret of five seeds, with the rate and λ that do best on the validation part under the first."""
+    choices = itertools.product(RATES, PUSHES if method == "blackbox" else [1])
+    rate, push = min(choices, key=lambda choice: best_epoch(job, method, *choice, 0)[0])
+    return statistics.mean(job.regret(best_epoch(job, method, rate, push, seed)[1], "test") for seed in range(5))
+
+
+def regrets(data: Path) -> None:
+    jobs = [Job(data / "knapsack-values", capacity) for capacity in (60, 120, 180)]
+    jobs += [Job(data / f"shortest-path-deg{degree}") for degree in (8, 6)]
+    header("Normalized regret, %", "values, 60", "values, 120", "values, 180", "grid, degree 8", "grid, degree 6")
+    for method in ("spo", "blackbox"):
+        row([f"PyEPO's {method}", *(f"{their_regret(job, method):.2f}" for job in jobs)])
 
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("knapsack", type=Path, metavar="KNAPSACK")
-    arguments.add_argument("grid", type=Path, metavar="GRID")
+    arguments.add_argument("data", type=Path, metavar="DATA")
+    arguments.add_argument("--runs", type=int, default=5, help="of each timing")
+    arguments.add_argument("--regrets", action="store_true", help="give PyEPO's test regrets, and no times")
     given = arguments.parse_args()
     torch.set_num_threads(1)
-
-    lines = []
-    for folder, rate in [(given.knapsack, 0.7), (given.grid, 0.01)]:
-        data, solver, make_model = load(folder)
-        train = [given.program, "train", folder / "problem.toml", "--json"]
-        for method in ("spo", "blackbox"):
-            theirs = their_epoch(data, solver, make_model(), method, rate)
-            fixed = settings(f"train.learning_rate={rate}", "train.lambda=1", f"train.epochs={EPOCHS}")
-            ours = median_run(*train, "--method", method, *fixed).json["seconds"] / EPOCHS
-            lines.append(
-                [folder.name, f"{method} epoch", 1000 * theirs, 1000 * ours, f"{theirs / ours:.1f} times faster"]
-            )
-            if method == "spo" and folder == given.knapsack:
-                ours = median_run(*train, "--method", "bl-c", "--passes", 1).json["seconds"]
-                lines.append([folder.name, "bl-c pass", "", 1000 * ours, f"{ours / theirs:.1f} of their SPO+ epochs"])
-    header("Data", "Work", "PyEPO, ms", "Ours, ms", "Ratio")
-    for line in lines:
-        row(line)
+    if given.regrets:
+        regrets(given.data)
+    else:
+        times(given.program, given.data, given.runs)
 
 
 if __name__ == "__main__":

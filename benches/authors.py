@@ -3,6 +3,9 @@
 CPAIOR and NEURIPS are checkouts of their two repositories, with the programs compiled at -O3 under the names that
 their READMEs give. The data comes from there too, through `branchlearn import`.
 
+Each job runs several times, and the ratio is the lowest of those runs. Their test regret is what `evaluate` gives for
+the predictions that their program writes.
+
 A second table times far larger, generated instances against the same runs of theirs.
 """
 
@@ -11,6 +14,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import tomllib
 from program import Word, header, median_run, parser, row, run, settings, with_peak
 
 EXACT = "--method bl-c --passes 3"
@@ -31,6 +35,8 @@ class Job:
     imported: list[Word]
     passes: int
     parameters: list[str]
+    predictions: list[Path]
+    """The files in which their program leaves its test predictions for each of the parameters."""
     overrides: list[str] = field(default_factory=list)
 
 
@@ -42,7 +48,14 @@ def knapsack(root: Path, scratch: Path) -> Job:
     values, test_values = data("train_weakly_correlated_value"), data("test_weakly_correlated_value")
     theirs: list[Word] = [root / "train_BALC", start, 3, train, values, scratch / "a", test, scratch / "b", 100, 1, 0]
     imported: list[Word] = ["knapsack", "--train", train, "--test", test, "--start", start]
-    return Job("knapsack", theirs, [*imported, "--train-values", values, "--test-values", test_values], 3, ["weight"])
+    return Job(
+        "knapsack",
+        theirs,
+        [*imported, "--train-values", values, "--test-values", test_values],
+        3,
+        ["weight"],
+        [scratch / "b"],
+    )
 
 
 def max_flows(root: Path, scratch: Path) -> list[Job]:
@@ -52,8 +65,8 @@ def max_flows(root: Path, scratch: Path) -> list[Job]:
     imported: list[Word] = ["max-flow", "--graph", graph, "--train", train, "--test", test, "--start", start]
     reroute: list[Word] = [root / "BALC_corrB_pen", *shared, scratch / "c", start]
     return [
-        Job("scale", [root / "BALC_corrA", *shared, start], imported, 5, ["capacity"]),
-        Job("reroute", reroute, imported, 5, ["capacity"], ["correction=reroute"]),
+        Job("scale", [root / "BALC_corrA", *shared, start], imported, 5, ["capacity"], [scratch / "a"]),
+        Job("reroute", reroute, imported, 5, ["capacity"], [scratch / "a"], ["correction=reroute"]),
     ]
 
 
@@ -76,22 +89,47 @@ def vertex_cover(root: Path, scratch: Path) -> Job:
     ]
     imported += ["--train-traffic", edges, "--test-traffic", test_edges]
     return Job(
-        "vertex-cover", [*theirs, scratch / "a", scratch / "b", 3, scratch / "c"], imported, 3, ["cost", "traffic"]
+        "vertex-cover",
+        [*theirs, scratch / "a", scratch / "b", 3, scratch / "c"],
+        imported,
+        3,
+        ["cost", "traffic"],
+        [scratch / "b", scratch / "a"],
     )
 
 
 def flow_shop(root: Path, scratch: Path) -> Job:
     train, test = (root / f"data/{part}_jobNum10_100.txt" for part in ("train", "test"))
     theirs: list[Word] = [root / "train", train, test, scratch / "a", 3, scratch / "b"]
-    return Job("flow-shop", theirs, ["flow-shop", "--train", train, "--test", test], 3, ["time"])
+    return Job("flow-shop", theirs, ["flow-shop", "--train", train, "--test", test], 3, ["time"], [scratch / "a"])
 
 
 def min_cost_flow(root: Path, scratch: Path) -> Job:
     graph, train, test = (root / f"data/{part}_USA_100.txt" for part in ("graph", "train", "test"))
     theirs: list[Word] = [root / "train", graph, train, test, scratch / "a", 20, 3]
     return Job(
-        "min-cost-flow", theirs, ["min-cost-flow", "--graph", graph, "--train", train, "--test", test], 3, ["cost"]
+        "min-cost-flow",
+        theirs,
+        ["min-cost-flow", "--graph", graph, "--train", train, "--test", test],
+        3,
+        ["cost"],
+        [scratch / "a"],
     )
+
+
+def their_regret(program: Path, job: Job, folder: Path) -> float:
+    """A line of their predictions has an instance's number, a true value and its prediction, in the data's order."""
+    files = tomllib.loads((folder / "problem.toml").read_text())["data"]["test"]
+    options: list[Word] = []
+    tables = files.items() if isinstance(files, dict) else [("", files)]
+    for (table, name), parameter, predictions in zip(tables, job.parameters, job.predictions, strict=True):
+        values = [f"predicted_{parameter}", *(line.split()[-1] for line in predictions.read_text().splitlines())]
+        rows = zip((folder / name).read_text().splitlines(), values, strict=True)
+        joined = folder / f"their-{name}"
+        joined.write_text("".join(f"{cells},{value}\n" for cells, value in rows))
+        options += ["--predictions", f"{table}={joined}" if table else joined]
+    scored = run(program, "evaluate", folder / "problem.toml", "--json", *options, *settings(*job.overrides))
+    return float(scored.json["mean_regret"])
 
 
 def time_larger(program: Path, theirs: dict[str, float], geant: Path, seed: int) -> None:
@@ -111,10 +149,12 @@ def main() -> None:
     arguments.add_argument("geant", type=Path, metavar="GEANT", help="that network's graph file")
     arguments.add_argument("--seed", type=int, default=random.randrange(10**6), help="of the larger instances")
     arguments.add_argument("--jobs", nargs="+", help="only these; vertex-cover takes ten minutes")
+    arguments.add_argument("--runs", type=int, default=3, help="of each job")
     given = arguments.parse_args()
     cpaior, neurips = given.cpaior.resolve(), given.neurips.resolve()
 
-    header("Job", "Theirs, s", "bl-c, s", "Ratio", "bl-c test regret", "bl-s, s", "Ratio")
+    methods = [f"{method} {what}" for method in ("bl-c", "bl-s") for what in ("s", "ratios", "test regret")]
+    header("Job", "Theirs, s", "Their test regret", *methods)
     their_seconds: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -128,11 +168,16 @@ def main() -> None:
             train = [given.program, "train", folder / "problem.toml", "--json", *settings(*job.overrides)]
             start = ["--method", "bl-c", "--init", folder / "published-start.json", "--passes", job.passes]
             no_intercept = settings(*(f"predict.{parameter}.intercept=false" for parameter in job.parameters))
-            ours, default = median_run(*train, *start, *no_intercept), median_run(*train)
+            commands = [[*train, *start, *no_intercept], train]
             # They use one thread, so their CPU time is the least that their wall time could be.
-            theirs = their_seconds[job.name] = run(*job.theirs).cpu_seconds
-            exact = [ours.seconds, round(theirs / ours.seconds), f"{ours.json['test_regret']:.4f}"]
-            row([job.name, theirs, *exact, default.seconds, round(theirs / default.seconds)])
+            runs = [([median_run(*one) for one in commands], run(*job.theirs).cpu_seconds) for _ in range(given.runs)]
+            their_seconds[job.name] = min(theirs for _, theirs in runs)
+            cells = [job.name, their_seconds[job.name], f"{their_regret(given.program, job, folder):.4f}"]
+            for method in range(len(commands)):
+                ratios = sorted(round(theirs / ours[method].seconds) for ours, theirs in runs)
+                slowest = max((ours[method] for ours, _ in runs), key=lambda one: one.seconds)
+                cells += [slowest.seconds, ", ".join(map(str, ratios)), f"{slowest.json['test_regret']:.4f}"]
+            row(cells)
     print(f"\nSeed {given.seed}\n")
     time_larger(given.program, their_seconds, given.geant, given.seed)
 

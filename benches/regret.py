@@ -91,20 +91,16 @@ def objectives(trainer: Trainer) -> None:
     products = [(folder, [*overrides, f"predict.value.features={features}"]) for folder, overrides in values]
 
     header("Normalized regret, %", "values, 60", "values, 120", "values, 180", "grid, degree 8", "grid, degree 6")
-    lines = [
-        (method, values + grids, seeds) for method, seeds in [("bl-s", 1), ("spo", 5), ("blackbox", 5), ("bl-c", 1)]
-    ]
-    for method, jobs, seeds in [*lines, ("bl-s", products, 1)]:
+    least_squares = [(folder, [*overrides, "train.strength=0"]) for folder, overrides in products]
+    seeded = [("bl-s", 1), ("spo", 5), ("blackbox", 5), ("bl-c", 1)]
+    lines = [(method, method, values + grids, seeds) for method, seeds in seeded]
+    lines += [("bl-s, with products", "bl-s", products, 1), ("least squares, with products", "ridge", least_squares, 1)]
+    for label, method, jobs, seeds in lines:
         scores = [
             [trainer.score(folder, ["--method", method, "--seed", seed], overrides) for seed in range(seeds)]
             for folder, overrides in jobs
         ]
-        row(
-            [
-                method + (", with products" if jobs is products else ""),
-                *(f"{100 * mean(one['normalized_regret'] for one in runs):.2f}" for runs in scores),
-            ]
-        )
+        row([label, *(f"{100 * mean(one['normalized_regret'] for one in runs):.3f}" for runs in scores)])
 
 
 TABLES = {"weights": knapsack_weights, "others": other_problems, "objectives": objectives}

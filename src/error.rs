@@ -118,7 +118,9 @@ impl Error {
 
     /// Names the error's place, unless it already has one.
     pub(crate) fn at(mut self, place: Place) -> Self {
-        self.0.place.get_or_insert(place);
+        if !self.is_stop() {
+            self.0.place.get_or_insert(place);
+        }
         self
     }
 

@@ -48,7 +48,7 @@ pub mod problem;
 pub mod problems;
 mod training;
 
-pub use budget::Budget;
+pub use budget::{Budget, Schedule};
 pub use error::{Error, ErrorKind, Result};
 pub use exact::{Dataset, Evaluation, Task, check_exactness};
 pub use history::{Fit, Hook, Monitor, Step, StopReason};

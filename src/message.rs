@@ -34,3 +34,9 @@ pub(crate) fn rounded(number: f64, digits: usize) -> String {
         _ => format!("{number:.*e}", digits - 1),
     }
 }
+
+/// The first ten `names`, with a sign that there are more.
+pub(crate) fn some_of<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    let shown = |(place, name): (usize, S)| if place < 10 { name.as_ref().to_owned() } else { "…".into() };
+    names.into_iter().take(11).enumerate().map(shown).collect::<Vec<_>>().join(", ")
+}

@@ -67,6 +67,8 @@ pub enum Start {
     Ridge,
     /// Small random coefficients.
     Random,
+    /// The training mean.
+    Mean,
 }
 
 /// What the solution cache holds at first.
@@ -110,10 +112,16 @@ pub struct Training {
     pub hidden: Option<Vec<usize>>,
     /// Gradient methods and `mlp`: how many epochs.
     pub epochs: Option<usize>,
+    /// Gradient methods and `mlp`: the most epochs. Unlike `epochs`, it leaves early stopping on.
+    pub max_epochs: Option<usize>,
     /// Instances in a mini-batch; for `mlp`, rows.
     pub batch: Option<usize>,
-    /// Adam's step size, for standardized features and targets in their own units.
+    /// Adam's step size, for standardized features.
     pub learning_rate: Option<f64>,
+    /// Whether the targets are scaled to a standard deviation of one. By default, unless `learning_rate` is given.
+    pub scale_targets: Option<bool>,
+    /// How many of the last steps an epoch's model is the mean of. By default 100, or 1 if `learning_rate` is given.
+    pub averaged: Option<usize>,
     /// Whether to keep the epoch that is best on validation data, and not the last. By default, unless `epochs` is given.
     pub keep_best: Option<bool>,
     /// Where a gradient method starts. By default at random if `learning_rate` is given.
@@ -150,6 +158,43 @@ impl Training {
         Self { method, ..Self::default() }
     }
 
+    fn entries(&self) -> serde_json::Map<String, serde_json::Value> {
+        serde_json::json!(self).as_object().cloned().unwrap_or_default()
+    }
+
+    /// These settings without those that the method does not use.
+    pub(crate) fn relevant(&self) -> Self {
+        const ADAM: &str = "epochs max_epochs batch learning_rate keep_best";
+        const LINEAR: &str = "scale_targets averaged start strength";
+        const CACHE: &str = "p_solve cache filter inference cosine records audit";
+        let keys: &[&str] = match self.method {
+            Method::BlS | Method::BlC | Method::Bl => &["passes strength"],
+            Method::Ridge => &["strength"],
+            Method::Mse => &[ADAM, LINEAR],
+            Method::Spo => &[ADAM, LINEAR, CACHE],
+            Method::Blackbox => &[ADAM, LINEAR, CACHE, "lambda loss"],
+            Method::IntoptC => &[ADAM, LINEAR, "mu"],
+            Method::Sfge => &[ADAM, LINEAR, "sigma samples"],
+            Method::Knn => &["neighbours"],
+            Method::Cart => &["min_leaf"],
+            Method::Forest => &["min_leaf trees"],
+            Method::Mlp => &[ADAM, "hidden"],
+            Method::Constant => &[],
+        };
+        let mut entries = self.entries();
+        entries.retain(|key, _| {
+            keys.iter().chain(&["method seed time_limit"]).flat_map(|keys| keys.split(' ')).any(|own| own == key)
+        });
+        serde_json::from_value(entries.into()).expect("a part of valid settings")
+    }
+
+    /// The warning that `who` has no use for some of the `given` keys, which none of the runs' `used` settings has.
+    pub(crate) fn unused<'a>(who: &str, used: &[&Self], given: impl IntoIterator<Item = &'a str>) -> Option<String> {
+        let unused = given.into_iter().filter(|key| used.iter().all(|settings| !settings.entries().contains_key(*key)));
+        let unused: Vec<String> = unused.map(|key| format!("`{key}`")).collect();
+        (!unused.is_empty()).then(|| format!("{who} does not use {}", unused.join(", ")))
+    }
+
     /// Fails on a setting that is out of range.
     pub fn check(&self) -> Result<()> {
         let fail = |key: &str, expected: String, got: &dyn fmt::Display| {
@@ -183,6 +228,7 @@ impl Training {
             ("trees", self.trees, 10_000),
             ("min_leaf", self.min_leaf, 1_000_000_000),
             ("batch", self.batch, 1_000_000_000),
+            ("averaged", self.averaged, 1_000_000_000),
             ("samples", self.samples, 10_000),
         ];
         for (key, value, most) in counts.into_iter().chain(widths) {

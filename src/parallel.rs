@@ -1,10 +1,14 @@
 //! Work on several threads, with results that do not depend on how many.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::channel;
+use std::time::Duration;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 
 /// A pool of `threads` threads, or of one for each core if that is zero, with stacks that suit recursive solvers.
@@ -24,4 +28,17 @@ pub(crate) fn try_map<I: IndexedParallelIterator, T: Send>(
             .then(|| work(item).inspect_err(|_| _ = failed.fetch_min(at, Ordering::Relaxed)))
     };
     items.enumerate().map(one).collect::<Vec<_>>().into_iter().map_while(|result| result).collect()
+}
+
+/// Runs `work` on threads of its own. If `budget` runs out first, it is left to end in the background.
+pub(crate) fn abandonable<T: Send + 'static>(budget: &Budget, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    budget.check()?;
+    let (sender, receiver) = channel();
+    thread_pool(rayon::current_num_threads())?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))));
+    loop {
+        if let Ok(result) = receiver.recv_timeout(Duration::from_millis(10)) {
+            return Ok(result.unwrap_or_else(|panic| resume_unwind(panic)));
+        }
+        budget.check()?;
+    }
 }

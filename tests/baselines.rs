@@ -175,7 +175,7 @@ fn the_records_are_written_as_csv() {
     let settings =
         "--set train.learning_rate=0.7 --set train.lambda=1e-4 --set train.p_solve=0.2 --set train.audit=true";
     let trained = folder.json(&format!(
-        "train problem.toml --method blackbox --passes 3 {settings} --records cache --history epochs.csv"
+        "train problem.toml --method blackbox --set train.epochs=3 {settings} --records cache --history epochs.csv"
     ));
     let epochs = folder.read("epochs.csv");
     let total =

@@ -37,7 +37,7 @@ fn decide_shows_corrections_only_where_the_truth_is_filled_in() {
         "new.csv",
         "item,instance,size,weight,value\nc,Mon,3,3,9\nx,Wed,30,,1\na,Mon,1,6,12\nb,Mon,2,5,6\ny,Wed,2,,1\n",
     );
-    let expected = "instance,item,predicted_weight,take,corrected_take,penalty,regret\nMon,c,1.5,1,1,3,3\nWed,x,15,0,,,\nMon,a,0.5,1,1,3,3\nMon,b,1,1,0,3,3\nWed,y,1,1,,,\n";
+    let expected = "instance,item,predicted_weight,take,corrected_take,penalty,regret\nMon,c,1.5,1,1,3,3\nWed,x,15,0,,,\nMon,a,0.5,1,1,,\nMon,b,1,1,0,,\nWed,y,1,1,,,\n";
     assert_eq!(folder.ok("decide problem.toml --model model.json --data new.csv"), expected);
     folder.write("new.csv", "instance,item,size,value\nWed,=cmd(),30,1\n");
     assert_eq!(

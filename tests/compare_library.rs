@@ -61,11 +61,14 @@ fn an_error_or_a_panic_in_the_users_code_fails_its_own_runs_only() {
 }
 
 #[test]
-fn a_correction_that_changes_under_the_same_name_is_run_again() {
+fn runs_of_the_users_own_code_are_resumed_only_under_the_same_version() {
     let out = tempfile::tempdir().unwrap();
     let options = Options { out: Some(out.path().into()), ..Options::default() };
-    let resumed = |own| run("methods = ['ridge']\nset.correction = 'own'", own, &options).unwrap().resumed;
-    assert_eq!([resumed(|| Ok(1.0)), resumed(|| Ok(2.0)), resumed(|| Ok(-1.0))], [0, 1, 0]);
+    let experiment = |version: &str| format!("{version}\nmethods = ['ridge']\nvary.correction = ['own', 'heaviest']");
+    let resumed = |version| run(&experiment(version), || Ok(1.0), &options).unwrap().resumed;
+    assert_eq!(["", "", "version = 1", "version = 1", "version = 2", ""].map(resumed), [0, 1, 1, 2, 1, 1]);
+    let shard = Options { shard: "1/2".parse().ok(), ..options };
+    assert!(run(&experiment(""), || Ok(1.0), &shard).unwrap_err().to_string().contains("`version`"));
 }
 
 #[test]

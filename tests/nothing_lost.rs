@@ -68,25 +68,50 @@ fn a_closed_pipe_or_a_full_disk_is_no_panic() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn ctrl_c_saves_the_best_model_so_far() {
+fn ctrl_c_saves_the_model_so_far_and_replaces_no_file() {
     let folder = Folder::generated("knapsack --instances 50");
-    for (out, saved) in [("--out model.json", "model.json"), ("", "interrupted-1.json")] {
-        let endless = format!("train problem.toml --method sfge --passes 4000000000 {out}");
+    folder.write("good.json", "good").write("good.csv", "good");
+    let runs = [
+        ("--out model.json", "model.json"),
+        ("", "interrupted-1.json"),
+        ("--out good.json --history good.csv", "interrupted-2.json"),
+    ];
+    for (out, saved) in runs {
+        let endless = format!("train problem.toml --method sfge --set train.epochs=4000000000 {out}");
         let child = folder.command(&endless).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        let catches_interrupts = || {
-            let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-            let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:")).unwrap();
-            u64::from_str_radix(mask.trim(), 16).unwrap() & 2 != 0
+        // Reading so little data takes far less than half a second of the processor's time.
+        let is_training = || {
+            let status = std::fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+            status.rsplit_once(") ").unwrap().1.split(' ').nth(11).unwrap().parse::<u32>().unwrap() > 50
         };
-        for _ in (0..3000).take_while(|_| !catches_interrupts()) {
+        for _ in (0..3000).take_while(|_| !is_training()) {
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
         std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(130));
-        assert!(String::from_utf8(output.stderr).unwrap().contains(&format!("best model so far is saved in {saved}")));
+        assert!(String::from_utf8(output.stderr).unwrap().contains(&format!("model so far is saved in {saved}")));
         assert!(folder.number(&format!("evaluate problem.toml --model {saved}"), "mean_regret") >= 0.0);
     }
+    assert_eq!([folder.read("good.json"), folder.read("good.csv")], ["good"; 2]);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_open_log_is_added_to_and_a_dangling_link_is_followed() {
+    let folder = Folder::generated("knapsack --instances 5");
+    for (appends, before) in [(true, "earlier\n"), (false, "")] {
+        let log = std::fs::File::options().write(true).append(appends).open(folder.write("log", before).path("log"));
+        let mut command = folder.command("train problem.toml --method ridge --out /dev/stdout");
+        assert!(command.stdout(log.unwrap()).status().unwrap().success());
+        let log = folder.read("log");
+        assert!(log.starts_with(&format!("{before}{{")) && log.contains("parameters") && log.contains("mean regret"));
+    }
+    std::os::unix::fs::symlink("later.json", folder.path("link.json")).unwrap();
+    folder.ok("train problem.toml --method ridge --out link.json");
+    assert!(folder.path("link.json").is_symlink() && folder.read("later.json").contains("parameters"));
+    std::os::unix::fs::symlink("loop.json", folder.path("loop.json")).unwrap();
+    folder.refuses("train problem.toml --out loop.json", &["loop"]);
 }
 
 #[test]

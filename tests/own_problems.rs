@@ -200,3 +200,50 @@ fn the_default_method_skips_searches_that_are_past_a_limit_and_says_so() {
     assert_eq!(warning(f64::MIN), None);
     assert!(warning(-2.0).unwrap().starts_with("bl-s skipped"));
 }
+
+/// Order as much as the predicted shelf holds.
+struct Stock;
+
+impl Problem for Stock {
+    type Decision<N: Number> = Vec<N>;
+
+    fn schema(&self) -> Schema {
+        Schema::new(Sense::Maximize, Table::new("shelf"), [Parameter::new("room", Role::Constraint)])
+    }
+
+    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<N>> {
+        Ok(parameters[0].clone())
+    }
+
+    fn objective<N: Number>(&self, order: &Vec<N>, _: &Parameters) -> N {
+        order[0]
+    }
+
+    fn amounts<N: Number>(&self, order: &Vec<N>, _: usize) -> Vec<N> {
+        order.clone()
+    }
+
+    fn feasible<N: Number>(&self, order: &Vec<N>, truth: &Parameters) -> bool {
+        order.iter().zip(&truth[0]).all(|(&amount, &room)| piecewise::fits(amount, room))
+    }
+}
+
+struct DivideBy(f64);
+
+impl Correction<Stock> for DivideBy {
+    fn correct<N: Number>(&self, _: &Stock, _: &Vec<N>, _: &Parameters, _: &dyn Penalty) -> Result<Repair<Vec<N>, N>> {
+        Ok(Repair::Scaled { divisor: self.0.into() })
+    }
+}
+
+#[test]
+fn a_scaled_decision_must_be_smaller_and_fit() {
+    let regret = |divisor: f64| {
+        let task = Task::corrected(Stock, DivideBy(divisor), NoPenalty);
+        let outcome = task.outcome(vec![vec![8.0, 8.0]], &[vec![10.0, 2.0]], 10.0, Loss::PostHoc);
+        outcome.map(|outcome| outcome.regret()).map_err(|error| error.to_string())
+    };
+    assert_eq!(regret(4.0), Ok(8.0));
+    assert!(regret(2.0).unwrap_err().contains("infeasible"));
+    assert!([0.9, 0.0, f64::NAN].iter().all(|&divisor| regret(divisor).unwrap_err().contains("below 1")));
+}

@@ -49,7 +49,8 @@ def compare(
         shard: "I/N", to make only that share of the runs.
         rerun: Which finished runs to make again.
         threads: How many runs go side by side. By default one for each core, or one if there are Python functions.
-        **settings: Keys of an experiment file: `problems`, `methods`, `seeds`, `vary` and so on.
+        **settings: Keys of an experiment file: `problems`, `methods`, `seeds`, `vary` and so on. Runs that use your
+            own functions are resumed only if `version` is given, and is the same.
     """
     functions = Functions(dict(kinds or {}), dict(corrections or {}), dict(penalties or {}))
     keys = [(key, plain(value)) for key, value in settings.items() if value is not None]

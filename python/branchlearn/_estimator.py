@@ -1,5 +1,6 @@
 """The estimator, after scikit-learn's conventions."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from ._call import PARTS, Call, as_data, files
 from ._columns import Floats
 from ._native import Model
 from ._settings import FilePath, Problem, Settings
+from ._table import Table
 
 _NAMED = ("problem", "unknown", "features", "correction", "penalty", "method", "threads")
 
@@ -115,6 +117,11 @@ class Estimator:
 
     def predict(self, X: Any = "test") -> Any:
         """The predicted parameter, or a dictionary of them: instances × elements, or one for each row of a table."""
+        if isinstance(X, Table) and _in_cross_val_predict():
+            raise ValueError(
+                "cross_val_predict needs one result for each instance, and a Table's are by row; "
+                "give it Arrays, or predict each fold of KFold().split(table) yourself"
+            )
         call = self._call(X)
         predicted = call.settings.request().predict(self._fitted(), call.part)
         return _only({name: call.shaped(rows, name) for name, rows in predicted.items()})
@@ -128,7 +135,7 @@ class Estimator:
         """The columns that the command `decide` writes, ready for `pandas.DataFrame`.
 
         A row has an element's predictions and decision. Where the true values are known, it also has the corrected
-        decision, and its instance's penalty and regret.
+        decision, and an instance's first row has its penalty and regret.
         """
         call = self._call(X, y)
         return call.settings.request().decision_table(self._fitted(), call.part)
@@ -218,6 +225,20 @@ class Estimator:
         self._settings = self._settings | params
         return self
 
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("_settings", ()):
+            return self._settings[name]
+        # A property that failed comes here too, and raises its own error again.
+        return object.__getattribute__(self, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # As in scikit-learn, a name with an underscore at either end is state, and any other is a parameter.
+        is_state = name.startswith("_") or (name.endswith("_") and name != "lambda_")
+        if is_state or name in _NAMED or not hasattr(self, "_settings") or hasattr(type(self), name):
+            super().__setattr__(name, value)
+        else:
+            self._settings = self._settings | {name: value}
+
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None
 
@@ -257,6 +278,14 @@ class Estimator:
         except ValueError as error:
             # Tools such as scikit-learn ask with `hasattr` whether a model is linear.
             raise AttributeError(error) from None
+
+
+def _in_cross_val_predict() -> bool:
+    """Whether that function of scikit-learn is the caller. It would take one row for each instance, without a word."""
+    frame = inspect.currentframe()
+    while frame and not (frame.f_code.co_name == "_fit_and_predict" and "sklearn" in frame.f_globals["__name__"]):
+        frame = frame.f_back
+    return frame is not None
 
 
 def _only(by_parameter: dict[str, Any]) -> Any:

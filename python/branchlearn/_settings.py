@@ -71,6 +71,8 @@ class Settings:
             self.keys[key] = os.path.abspath(value)
         elif key == "graph":
             self.keys[key], self.frames[key] = key, native_frame(_graph_columns(value))
+        elif key == "order" and not isinstance(value, str):
+            self.keys[key] = [str(name) for name in value]
         elif key == "columns" and isinstance(value, Mapping):
             self.keys.update({f"columns.{name}": heading for name, heading in value.items()})
         elif not isinstance(value, Mapping) and np.ndim(value) > 0:

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use branchlearn::Number;
-use branchlearn::piecewise::{Affine, Traced};
+use branchlearn::piecewise::{Affine, Real, Traced, fits};
 use numpy::{PyArray1, PyUntypedArray};
 use pyo3::basic::CompareOp;
 use pyo3::exceptions::{PyTypeError, PyValueError, PyZeroDivisionError};
@@ -245,7 +245,12 @@ impl PyNumber {
     }
 
     fn __richcmp__(&self, other: Operand, operator: CompareOp) -> PyResult<bool> {
-        let order = Traced::from(self.line()?).partial_cmp(&Traced::from(other.line()?));
+        let (a, b) = (self.line()?, other.line()?);
+        let order = match a.slope == 0.0 && b.slope == 0.0 {
+            // As a load and its limit compare, so that large whole numbers do not tie.
+            true => Some(fits(Real(b.offset), a.offset).cmp(&fits(Real(a.offset), b.offset))),
+            false => Traced::from(a).partial_cmp(&Traced::from(b)),
+        };
         Ok(order.is_some_and(|order| operator.matches(order)))
     }
 

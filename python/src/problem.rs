@@ -185,6 +185,10 @@ impl Problem for TracedProblem {
         decision.iter().map(|amount| amount.number()).collect()
     }
 
+    fn divided<N: Number>(&self, decision: &Vec<Value>, divisor: f64) -> Option<Vec<Value>> {
+        Some(decision.iter().map(|amount| Value::Line(amount.line() / divisor)).collect())
+    }
+
     fn feasible<N: Number>(&self, decision: &Vec<Value>, truth: &Parameters) -> bool {
         let read = |answer: &Bound<'_, PyAny>| {
             let wrong = |_| PyTypeError::new_err(format!("`feasible` must return True or False, and not {answer:?}"));

@@ -123,38 +123,8 @@ impl<P: Correctable> Correction<P> for PyCorrection {
                 }
                 Ok(Repair::Replaced { decision, changed })
             }
-            Repair::Scaled { .. } if schema.binary => Err(Error::solver("a decision of 0s and 1s cannot be scaled")),
-            Repair::Scaled { divisor } => {
-                let divisor = divisor.number::<N>();
-                check_scaled(problem, decision, &before, divisor, truth)?;
-                Ok(Repair::Scaled { divisor })
-            }
+            Repair::Scaled { divisor } => Ok(Repair::Scaled { divisor: divisor.number() }),
         }
-    }
-}
-
-/// The crate takes a scaled decision on trust. It can be checked wherever the divisor is a constant.
-fn check_scaled<P: Correctable, N: Number>(
-    problem: &P,
-    decision: &P::Decision<N>,
-    amounts: &[Value],
-    divisor: N,
-    truth: &Parameters,
-) -> Result<()> {
-    if divisor < N::from(1.0) {
-        return Err(Error::solver("the correction returned a divisor below 1"));
-    }
-    let Some(divisor) = divisor.constant() else { return Ok(()) };
-    // A little more, so that rounding does not put a tight constraint over its limit.
-    let divisor = divisor * (1.0 + 1e-9);
-    let scaled = problem.decision::<N>(amounts.iter().map(|amount| Value::Line(amount.line() / divisor)).collect())?;
-    if !problem.feasible(&scaled, truth) {
-        return Err(Error::solver("the correction left a decision infeasible"));
-    }
-    let (expected, worth) = (problem.objective(decision, truth) / divisor, problem.objective(&scaled, truth));
-    match (worth - expected).abs() <= expected.abs() * 1e-9 {
-        true => Ok(()),
-        false => Err(Error::solver("a decision can be scaled only if the objective is linear in its amounts")),
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use branchlearn::exact::{Line, Loss, Move, landscape};
 use branchlearn::io::{self, Files, ModelFile, Part, Project, Regrets, array_elements};
 use branchlearn::model::Layout;
-use branchlearn::{Budget, Error, LinearModel, Monitor, Predicted, Result, Role, check_exactness};
+use branchlearn::{Budget, Error, LinearModel, Monitor, Predicted, Result, Role, Schedule, check_exactness};
 use clap::ValueEnum;
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -41,13 +41,17 @@ impl Request {
     fn run<T: Send + 'static>(
         &self,
         py: Python<'_>,
-        work: impl FnOnce(&Project, Budget) -> Result<T> + Send + 'static,
+        trains: bool,
+        work: impl FnOnce(&Project, Schedule) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let job = Job::default();
         let (request, catalog, budget) = (self.request.clone(), self.functions.catalog(py, &job)?, job.budget.clone());
         let (result, warnings) = job.run(py, self.threads, !self.functions.is_empty(), move || {
+            let mut schedule = Schedule::start(&budget, None);
             let project = request.open(&catalog)?;
-            Ok((work(&project, budget)?, project.warnings()))
+            schedule.limit = project.settings().train.time_limit.filter(|_| trains);
+            let project = project.under(schedule.loading());
+            Ok((work(&project, schedule)?, project.warnings()))
         })?;
         warn(py, warnings).map(|()| result)
     }
@@ -60,7 +64,7 @@ impl Request {
         work: impl FnOnce(&Project, &branchlearn::Model, Part, Budget) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let (file, part) = (model.0.clone(), parse_part(part)?);
-        self.run(py, move |project, budget| work(project, &file.model_for(project)?, part, budget))
+        self.run(py, false, move |project, schedule| work(project, &file.model_for(project)?, part, schedule.loading()))
     }
 }
 
@@ -97,8 +101,9 @@ impl Request {
     /// The trained model, and how it came about.
     fn train<'py>(&self, py: Python<'py>, init: Option<&Model>) -> PyResult<(Model, Object<'py>)> {
         let init = init.map(|model| model.0.clone());
-        let (file, trained) = self.run(py, move |project, budget| {
-            let trained = project.train(&project.load()?, init.as_deref(), Monitor { budget, hook: None })?;
+        let (file, trained) = self.run(py, true, move |project, schedule| {
+            let splits = project.load()?;
+            let trained = project.train(&splits, init.as_deref(), Monitor { budget: schedule.training(0), hook: None })?;
             Ok((project.model_file(&trained, Regrets::default()), trained))
         })?;
         let account = (&trained.settings, &trained.history, trained.stop_reason, trained.seconds);
@@ -138,8 +143,8 @@ impl Request {
     }
 
     fn evaluate<'py>(&self, py: Python<'py>, model: &Model, part: &str) -> PyResult<Object<'py>> {
-        let evaluation = self.apply(py, (model, part), |project, model, part, _| {
-            project.load_part(part, model.layout())?.evaluate(model)
+        let evaluation = self.apply(py, (model, part), |project, model, part, budget| {
+            project.load_part(part, model.layout())?.under(&budget).evaluate(model)
         });
         Ok(pythonize(py, &evaluation?)?)
     }
@@ -147,7 +152,7 @@ impl Request {
     /// Scores the predictions in `files`, which is written as a part of `[data]` is.
     fn evaluate_predictions<'py>(&self, files: &Object<'py>, part: &str) -> PyResult<Object<'py>> {
         let (py, files, part) = (files.py(), depythonize::<Files>(files)?, parse_part(part)?);
-        Ok(pythonize(py, &self.run(py, move |project, _| project.evaluate_predictions(&files, part))?)?)
+        Ok(pythonize(py, &self.run(py, false, move |project, _| project.evaluate_predictions(&files, part))?)?)
     }
 
     /// The pieces of the mean regret over `coefficient`, and that regret at the increasing `values`.
@@ -181,7 +186,7 @@ impl Request {
     /// The model with these coefficients: a row for each element or one for all, with the intercept last.
     fn linear_model(&self, matrix: PyReadonlyArray2<'_, f64>, per_element: bool) -> PyResult<Model> {
         let (py, matrix) = (matrix.py(), matrix.to_owned_array());
-        let file = self.run(py, move |project, _| {
+        let file = self.run(py, false, move |project, _| {
             let schema = project.task().schema();
             let (name, settings) = project.settings().predict.first().expect("a project predicts something");
             let mut predicted = Predicted::new(name, &settings.features);

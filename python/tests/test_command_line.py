@@ -42,10 +42,11 @@ def test_each_problem_from_its_file_and_from_data_frames(kind, tmp_path):
     assert from_frames.evaluate() == fitted.evaluate()
 
 
+@pytest.mark.filterwarnings("ignore:.* does not use")
 @pytest.mark.parametrize("method", bl.METHODS)
 def test_each_method_with_a_seed(method, tmp_path):
     file = problem_file("max-flow" if method == "intopt-c" else "knapsack-values")
-    fitted = bl.Estimator(file, method=method, seed=7, passes=1, epochs=1, trees=3).fit()
+    fitted = bl.Estimator(file, method=method, seed=7, passes=1, max_epochs=1, trees=3).fit()
     assert_same_model(fitted, tmp_path, file, "--method", method, "--seed", 7, "--passes", 1, "--set", "train.trees=3")
     loaded = bl.Estimator(file).load(tmp_path / "command.json")
     np.testing.assert_array_equal(loaded.predict(), fitted.predict())

@@ -39,6 +39,7 @@ def losses(fitted):
     return [step["loss"] for step in fitted.history_]
 
 
+@pytest.mark.filterwarnings("ignore:.* does not use")
 @pytest.mark.parametrize("method", ["bl-c", "bl", "spo", "blackbox"])
 def test_a_function_from_costs_to_a_decision(grid, method):
     own = bl.LinearProblem(lambda costs: grid.paths[np.argmin(grid.paths @ costs)])

@@ -70,6 +70,7 @@ def test_a_pipeline(grid):
     np.testing.assert_allclose(pipeline.predict(grid.X), estimator.fit(grid.X, grid.cost).predict(grid.X))
 
 
+@pytest.mark.filterwarnings("ignore:.* does not use")
 @pytest.mark.parametrize("method", ["bl-c", "forest"])
 def test_a_pickled_model_predicts_bit_for_bit_the_same(grid, method):
     fitted = bl.Estimator("shortest-path", method=method, trees=3, **grid.settings).fit(grid.X, grid.cost)

@@ -63,7 +63,7 @@ def test_a_forked_process_can_train():
 
 @posix
 def test_ctrl_c_makes_the_command_save_its_model(tmp_path):
-    arguments = ["--method", "sfge", "--passes", "1000000000", "--out", tmp_path / "model.json"]
+    arguments = ["--method", "sfge", "--set", "train.epochs=1000000000", "--out", tmp_path / "model.json"]
     with subprocess.Popen([COMMAND, "train", problem_file("knapsack-weights"), *arguments]) as process:
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(3)

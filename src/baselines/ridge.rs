@@ -4,6 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
+use crate::error::Result;
 use crate::exact::{Dataset, Rows};
 use crate::model::{LinearModel, Scaling};
 
@@ -13,8 +14,13 @@ const FOLDS: usize = 5;
 pub fn constant(data: &Dataset) -> LinearModel {
     let mut model = LinearModel::zero(data.layout());
     for (block, predicted) in data.layout().blocks().iter().enumerate() {
-        for (own, rows) in model.block_mut(block).chunks_mut(predicted.width()).zip(data.rows(block)) {
-            own[own.len() - 1] = rows.targets.mean().unwrap_or(0.0);
+        let mut targets = vec![Vec::new(); predicted.groups()];
+        for instance in data.instances() {
+            let truth = instance.truth[data.layout().parameters()[block]].iter().enumerate();
+            truth.for_each(|(row, &target)| targets[predicted.group(&instance.features[block], row)].push(target));
+        }
+        for (own, targets) in model.block_mut(block).chunks_mut(predicted.width()).zip(targets) {
+            own[own.len() - 1] = ndarray::aview1(&targets).mean().unwrap_or(0.0);
         }
     }
     model
@@ -24,7 +30,7 @@ pub fn constant(data: &Dataset) -> LinearModel {
 ///
 /// Without a strength, each parameter's is chosen by five-fold cross-validation over whole instances. The strength
 /// is returned too, if all parameters have the same.
-pub fn ridge(data: &Dataset, strength: Option<f64>) -> (LinearModel, Option<f64>) {
+pub fn ridge(data: &Dataset, strength: Option<f64>) -> Result<(LinearModel, Option<f64>)> {
     ridge_on(data, strength, |target| target)
 }
 
@@ -32,15 +38,19 @@ pub fn ridge(data: &Dataset, strength: Option<f64>) -> (LinearModel, Option<f64>
 pub(crate) fn ridge_on(
     data: &Dataset,
     strength: Option<f64>,
-    transform: impl Fn(f64) -> f64 + Sync,
-) -> (LinearModel, Option<f64>) {
+    transform: fn(f64) -> f64,
+) -> Result<(LinearModel, Option<f64>)> {
+    data.regress(move |data| fit(data, strength, transform))
+}
+
+fn fit(data: &Dataset, strength: Option<f64>, transform: fn(f64) -> f64) -> (LinearModel, Option<f64>) {
     let mut model = LinearModel::zero(data.layout());
     let mut strengths = Vec::new();
     for (block, predicted) in data.layout().blocks().iter().enumerate() {
         let groups: Vec<Regression> = data
             .rows(block)
             .into_par_iter()
-            .map(|rows| Rows { targets: rows.targets.mapv(&transform), ..rows })
+            .map(|rows| Rows { targets: rows.targets.mapv(transform), ..rows })
             .map(|rows| Regression::new(rows, predicted.intercept, data.len()))
             .collect();
         let strength = strength.unwrap_or_else(|| cross_validate(&groups));

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::Context;
 use super::console::table;
+use super::interrupt::Listener;
 use crate::error::{Error, ErrorKind, Result};
 use crate::experiment::{Experiment, Options, Problems, Rerun, Results, Shard, Status, Table, compare, export_splits};
 use crate::io::Override;
@@ -47,6 +48,7 @@ impl Compare {
             let path = export_splits(&experiment, context.catalog, &self.out)?.display().to_string();
             return console.result(&json!({ "splits": path }), || format!("The splits are in {path}."));
         }
+        let listener = Listener::start();
         let bar = console.progress("checking", Some(0));
         let progress = |finished: usize, total: usize| {
             bar.set_prefix("runs");
@@ -58,7 +60,7 @@ impl Compare {
             out: Some(self.out.clone()),
             shard: self.shard,
             rerun: self.rerun,
-            budget: context.interruptible(),
+            budget: listener.0.clone(),
             warn: Some(&warn),
             progress: Some(&progress),
         };

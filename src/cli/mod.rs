@@ -4,6 +4,7 @@ mod apply;
 mod compare;
 mod console;
 mod create;
+mod interrupt;
 mod landscape;
 mod train;
 
@@ -13,7 +14,7 @@ use std::path::PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use self::console::Console;
-use crate::budget::Budget;
+use self::interrupt::INTERRUPTED;
 use crate::error::{Error, ErrorKind, Result};
 use crate::io::{Files, Override, Project};
 use crate::parallel::thread_pool;
@@ -82,21 +83,7 @@ impl Context<'_> {
     fn open(&self, args: &ProblemArgs, more: impl IntoIterator<Item = Override>) -> Result<Project> {
         Project::open(&args.problem, &args.overrides.iter().cloned().chain(more).collect::<Vec<_>>(), self.catalog)
     }
-
-    /// A budget that Ctrl-C cancels. A second Ctrl-C ends the process.
-    fn interruptible(&self) -> Budget {
-        let budget = Budget::default();
-        let handled = budget.clone();
-        // A host program may have a handler of its own, which then stays.
-        _ = ctrlc::set_handler(move || {
-            if handled.check().is_ok() { handled.cancel() } else { std::process::exit(INTERRUPTED.into()) }
-        });
-        budget
-    }
 }
-
-/// The exit status after Ctrl-C.
-const INTERRUPTED: u8 = 130;
 
 /// The files of `--data` or `--predictions`: one path, or `TABLE=PATH` for each table.
 fn files(arguments: &[PathBuf]) -> Result<Files> {
@@ -114,6 +101,7 @@ fn files(arguments: &[PathBuf]) -> Result<Files> {
 /// Runs the command line on `arguments`, the first of which is the program's name, and returns the exit status.
 ///
 /// A program of your own can call this with a `catalog` that has your problems, corrections and penalties.
+/// `train` and `compare` handle Ctrl-C while they run, and then pass it on to your own handler, if you have one.
 pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, catalog: &Catalog) -> u8 {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,

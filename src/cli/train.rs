@@ -1,6 +1,6 @@
 //! `train`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use clap::Args;
@@ -8,12 +8,14 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::console::table;
+use super::interrupt::Listener;
 use super::{Context, ProblemArgs};
 use crate::baselines::ridge;
+use crate::budget::{Budget, Schedule};
 use crate::error::{Error, ErrorKind, Result};
 use crate::history::{Monitor, Step, StopReason};
 use crate::io::{
-    ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files, summary,
+    HeldOut, ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files, summary,
 };
 use crate::message::{one_line, rounded};
 use crate::method::Method;
@@ -30,10 +32,10 @@ pub(super) struct Train {
     /// The model to start from [default: ridge]
     #[arg(long, value_name = "MODEL")]
     init: Option<PathBuf>,
-    /// The most passes over the coefficients; for bl-s the rounds, and for a gradient method the epochs
+    /// The most passes over the coefficients; for bl-s the rounds, and for a gradient method or mlp the epochs
     #[arg(long, value_name = "N")]
     passes: Option<u32>,
-    /// Stop after this long, with the best model so far
+    /// End the whole command after this long, with the best model so far
     #[arg(long, value_name = "SECONDS")]
     time_limit: Option<f64>,
     /// Where to save the model
@@ -56,9 +58,18 @@ struct Outputs {
 
 impl Train {
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
+        let listener = Listener::start();
+        let mut schedule = Schedule::start(listener.0, None);
         let project = context.open(&self.problem, self.overrides(context))?;
+        let project = project.capped(self.passes);
+        schedule.limit = project.settings().train.time_limit;
+        let project = project.under(schedule.loading());
         let (settings, outputs) = (&project.settings().train, self.outputs(&project)?);
-        let splits = project.load()?;
+        let splits = project.load().map_err(|error| match error.kind() {
+            ErrorKind::TimeLimit => Error::new(error.kind(), "the time limit passed before the data was read"),
+            _ => error,
+        })?;
+        let budget = schedule.training(3);
         context.console.warnings(&project);
         let init = self.init.as_deref().map(ModelFile::read).transpose()?;
 
@@ -73,38 +84,45 @@ impl Train {
                 one_line(step.coefficient.as_deref().unwrap_or(""))
             ));
             if outputs.history.is_some() {
-                curve.lock().expect("steps come one by one").push(splits.regrets(model).unwrap_or_default());
+                curve.lock().expect("steps come one by one").push(splits.regrets(model, &budget).unwrap_or_default());
             }
         };
-        let monitor = Monitor {
-            budget: context.interruptible(),
-            hook: (outputs.history.is_some() || !bar.is_hidden()).then_some(&hook),
-        };
+        let monitor =
+            Monitor { budget: budget.clone(), hook: (outputs.history.is_some() || !bar.is_hidden()).then_some(&hook) };
         let trained = project.train(&splits, init.as_ref(), monitor)?;
         bar.finish_and_clear();
         context.console.warnings(&project);
 
+        let budget = schedule.scoring();
         // The model is saved even if it cannot be scored.
-        let regrets = splits.regrets(&trained.model);
-        let interrupted = trained.stop_reason == StopReason::Interrupted;
-        let rescue = (interrupted && outputs.model.is_none()).then(rescue_output).transpose()?;
-        let saved = outputs.model.as_ref().or(rescue.as_ref());
+        let regrets = splits.regrets(&trained.model, &budget);
+        let others = references(&splits, &trained, init.is_some(), &budget);
+        let interrupted = listener.0.is_cancelled();
+        let is_free = |output: &&Output| !(interrupted && output.replaces());
+        let named = outputs.model.as_ref().filter(is_free);
+        let rescue = (interrupted && named.is_none()).then(|| rescue_output(self.out.as_deref())).transpose()?;
+        let saved = named.or(rescue.as_ref());
         if let Some(output) = saved {
             output.write(
                 project.model_file(&trained, regrets.as_ref().copied().unwrap_or_default()).to_json().as_bytes(),
             )?;
         }
-        if let Some(output) = &outputs.history {
+        if let Some(output) = outputs.history.as_ref().filter(is_free) {
             output.write(&history_csv(&trained.history, &curve.into_inner().expect("training is over")))?;
         }
-        for (output, (_, contents)) in outputs.records.iter().zip(trained.records.iter().flat_map(record_files)) {
+        // The records belong together, so all are written or none.
+        let records = trained.records.iter().filter(|_| outputs.records.iter().all(|output| is_free(&output)));
+        for (output, (_, contents)) in outputs.records.iter().zip(records.flat_map(record_files)) {
             output.write(&contents)?;
         }
-        report(context, &splits, &trained, init.is_some(), regrets?, saved)?;
+        report(context, &splits, &trained, regrets?, others?, saved)?;
         match saved.filter(|_| interrupted) {
             Some(output) => Err(Error::new(
                 ErrorKind::Interrupted,
-                format!("interrupted; the best model so far is saved in {}", output.path().display()),
+                format!(
+                    "interrupted; no file was replaced, and the model so far is saved in {}",
+                    output.path().display()
+                ),
             )),
             None => Ok(()),
         }
@@ -113,8 +131,6 @@ impl Train {
     fn overrides(&self, context: &Context<'_>) -> impl Iterator<Item = Override> {
         let overrides = [
             self.method.map(|method| Override::new("train.method", method.to_string())),
-            self.passes.map(|passes| Override::new("train.passes", passes)),
-            self.passes.map(|passes| Override::new("train.epochs", passes)),
             self.time_limit.map(|seconds| Override::new("train.time_limit", seconds)),
             self.records.as_ref().map(|_| Override::new("train.records", true)),
             context.seed.map(|seed| Override::new("train.seed", seed)),
@@ -149,27 +165,41 @@ impl Train {
     }
 }
 
-/// A new file for a model that the user gave no place.
-fn rescue_output() -> Result<Output> {
-    let free = (1..).map(|number| PathBuf::from(format!("interrupted-{number}.json"))).find(|path| !path.exists());
-    Output::new(&free.expect("some number is free"), &[])
+/// A new file for the model of an interrupted run, beside `out` if the user named one.
+fn rescue_output(out: Option<&Path>) -> Result<Output> {
+    let name = |number: usize| out.unwrap_or(Path::new("")).with_file_name(format!("interrupted-{number}.json"));
+    Output::new(&(1..).map(name).find(|path| path.symlink_metadata().is_err()).expect("some number is free"), &[])
+}
+
+/// The regrets of the start, and of ridge unless that is the method.
+fn references(splits: &Splits, trained: &Trained, has_init: bool, budget: &Budget) -> Result<[Option<Regrets>; 2]> {
+    let before = trained.start.as_ref().map(|start| splits.regrets(start, budget)).transpose()?;
+    let ridge = match trained.settings.method {
+        Method::Ridge => None,
+        Method::BlS | Method::BlC | Method::Bl if !has_init && !trained.only_start => before,
+        _ => match ridge(&splits.train.under(budget), trained.settings.strength) {
+            Ok((ridge, _)) => Some(splits.regrets(&ridge, budget)?),
+            Err(error) => StopReason::from_error(error).map(|_| Some(Regrets::default()))?,
+        },
+    };
+    Ok([before, ridge])
 }
 
 fn report(
     context: &Context<'_>,
     splits: &Splits,
     trained: &Trained,
-    has_init: bool,
     after: Regrets,
+    [before, ridge]: [Option<Regrets>; 2],
     saved: Option<&Output>,
 ) -> Result<()> {
     let (method, mut summary) = (trained.settings.method, summary(trained, after));
-    let before = trained.start.as_ref().map(|start| splits.regrets(start)).transpose()?;
-    let ridge = match (method, before) {
-        (Method::Ridge, _) => after,
-        (Method::BlS | Method::BlC | Method::Bl, Some(before)) if !has_init => before,
-        _ => splits.regrets(&ridge(&splits.train, trained.settings.strength).0)?,
-    };
+    let (ridge, present) = (ridge.unwrap_or(after), [true, splits.valid.is_some(), splits.test.is_some()]);
+    let lacks = |regrets: &Regrets| regrets.iter().zip(present).any(|(regret, present)| present && regret.is_none());
+    if [after, ridge].iter().chain(&before).any(lacks) {
+        context.console.warn("there was no time for some of the scores; `evaluate` gives the model's");
+    }
+    summary["held_out"] = json!(splits.held_out);
     let parts =
         |[train, valid, test]: Regrets| json!({ "train_regret": train, "valid_regret": valid, "test_regret": test });
     summary["seconds"] = trained.seconds.into();
@@ -183,10 +213,14 @@ fn report(
             (method != Method::Ridge).then(|| ("ridge".into(), ridge)),
         ];
         let headings =
-            ["train", "valid", "test"].into_iter().zip(after).filter_map(|(name, regret)| regret.map(|_| name));
+            ["train", "valid", "test"].into_iter().zip(present).filter_map(|(name, present)| present.then_some(name));
         let header = ["mean regret"].into_iter().chain(headings).map(String::from).collect();
         let row = |(name, regrets): (String, Regrets)| {
-            [name].into_iter().chain(regrets.into_iter().flatten().map(|regret| rounded(regret, 6))).collect()
+            let shown = regrets.into_iter().zip(present).filter(|&(_, present)| present);
+            [name]
+                .into_iter()
+                .chain(shown.map(|(regret, _)| regret.map_or("-".into(), |regret| rounded(regret, 6))))
+                .collect()
         };
         let work = match (trained.effort, trained.history.last()) {
             (Some(effort), _) => {
@@ -203,8 +237,12 @@ fn report(
             StopReason::NoValidGain => "held-out regret stopped falling".into(),
             _ => summary["stop_reason"].as_str().unwrap_or_default().replace('-', " "),
         };
+        let held_out = splits.held_out.as_ref().map_or(String::new(), |HeldOut { instances, first, last, by_date }| {
+            let which = if *by_date { "latest by date" } else { "last in the file" };
+            one_line(&format!("The test instances are the {instances} {which}, from {first} to {last}.")) + "\n"
+        });
         format!(
-            "{}\n\n{work}{} s ({stop}). {kept}",
+            "{}\n\n{held_out}{work}{} s ({stop}). {kept}",
             table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),
             rounded(trained.seconds, 2)
         )

@@ -7,9 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Loss, Outcome, Task};
-use crate::error::{Error, Result};
+use crate::budget::Budget;
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Instance, Layout, LinearModel, Predicted, Predictor};
-use crate::parallel::try_map;
+use crate::parallel::{abandonable, try_map};
 use crate::problem::Role;
 
 /// Instances of a [`Task`] whose true parameters are known. Clones and subsets share the instances.
@@ -18,7 +19,9 @@ pub struct Dataset {
     task: Task,
     layout: Arc<Layout>,
     instances: Vec<Arc<Instance>>,
+    /// They are NaN if the time ran out before all were found.
     optima: Vec<f64>,
+    budget: Budget,
 }
 
 /// How a predictor's decisions fare on a [`Dataset`].
@@ -63,6 +66,16 @@ impl Dataset {
 
     /// As [`new`](Self::new), for further instances of a layout that exists.
     pub fn with_layout(task: &Task, layout: &Arc<Layout>, instances: Vec<Instance>) -> Result<Self> {
+        Self::solved_within(task, layout, instances, &Budget::default())
+    }
+
+    /// If the time runs out first, regressions can still be fitted to the result, but nothing can be scored on it.
+    pub(crate) fn solved_within(
+        task: &Task,
+        layout: &Arc<Layout>,
+        instances: Vec<Instance>,
+        budget: &Budget,
+    ) -> Result<Self> {
         let mut predicted = layout.parameters().iter().map(|&position| &task.schema().parameters[position]);
         if let Some(constraint) = predicted.find(|parameter| parameter.role == Role::Constraint && !task.corrects()) {
             return Err(Error::input(format!("predicting `{}` needs a correction", constraint.name)));
@@ -70,22 +83,53 @@ impl Dataset {
         if instances.is_empty() {
             return Err(Error::input("there are no instances"));
         }
-        let instances = instances.into_iter().map(Arc::new).collect();
-        let mut data = Self { task: task.clone(), layout: layout.clone(), instances, optima: Vec::new() };
-        data.optima = data.map(0..data.len(), |_, instance| {
+        let (optima, instances) = (vec![0.0; instances.len()], instances.into_iter().map(Arc::new).collect());
+        let data = Self { task: task.clone(), layout: layout.clone(), instances, optima, budget: Budget::default() };
+        let optima = data.under(budget).map(0..data.len(), |_, instance| {
             layout.check(task.schema(), instance)?;
             if !instance.is_revealed() {
                 return Err(Error::input("a true parameter is missing"));
             }
             task.optimum(&instance.truth)
-        })?;
-        Ok(data)
+        });
+        match optima {
+            Err(error) if error.kind() == ErrorKind::TimeLimit => {
+                Ok(Self { optima: vec![f64::NAN; data.len()], ..data })
+            }
+            optima => Ok(Self { optima: optima?, ..data }),
+        }
+    }
+
+    /// The same instances, on which all work stops when `budget` runs out.
+    pub fn under(&self, budget: &Budget) -> Self {
+        Self { budget: budget.clone(), ..self.clone() }
+    }
+
+    /// When work on it must stop.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// Runs `work`, which is about as much as a regression and cannot look at the budget, but waits for it only as
+    /// long as that lasts.
+    pub(crate) fn regress<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> T + Send + 'static) -> Result<T> {
+        let operations = |(block, predicted): (usize, &Predicted)| {
+            let rows: usize = self.instances.iter().map(|instance| instance.features[block].rows().len()).sum();
+            let width = predicted.width() as f64;
+            rows as f64 * width * (width + 40.0) + 200.0 * predicted.groups() as f64 * width.powi(3)
+        };
+        // This many take a tenth of a second or so.
+        if self.layout.blocks().iter().enumerate().map(operations).sum::<f64>() < 3e8 {
+            return Ok(work(self));
+        }
+        let data = self.clone();
+        abandonable(&self.budget, move || work(&data))
     }
 
     /// The instances at `positions`, which may repeat. There must be at least one.
     pub fn subset(&self, positions: impl IntoIterator<Item = usize>) -> Self {
         let (instances, optima) = positions.into_iter().map(|at| (self.instances[at].clone(), self.optima[at])).unzip();
-        Self { task: self.task.clone(), layout: self.layout.clone(), instances, optima }
+        Self { task: self.task.clone(), layout: self.layout.clone(), instances, optima, budget: self.budget.clone() }
     }
 
     /// The problem, correction and penalty.
@@ -138,7 +182,11 @@ impl Dataset {
         positions: impl IntoParallelIterator<Item = usize, Iter: IndexedParallelIterator>,
         work: impl Fn(usize, &Instance) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
+        if self.optima[0].is_nan() {
+            return Err(Error::new(ErrorKind::TimeLimit, "the time limit passed before the true optima were found"));
+        }
         let one = |at: usize| {
+            self.budget.check()?;
             let instance = &self.instances[at];
             work(at, instance).map_err(|error| error.within(format_args!("instance {}", instance.name)))
         };

@@ -27,11 +27,11 @@ pub fn coordinate_descent(
     for pass in 1..=passes {
         for &index in &free {
             let line = Line::coordinate(&model, index);
-            match line_search(data, &line, loss, &current, &monitor.budget) {
-                Ok(Some((gamma, losses))) => {
-                    (model, current) = shrink(data, loss, line.at(gamma), losses)?;
-                    settled = 1;
-                }
+            let found = line_search(data, &line, loss, &current, &monitor.budget);
+            match found
+                .and_then(|found| found.map(|(gamma, losses)| shrink(data, loss, line.at(gamma), losses)).transpose())
+            {
+                Ok(Some(moved)) => ((model, current), settled) = (moved, 1),
                 Ok(None) => settled += 1,
                 Err(error) if error.kind() == ErrorKind::Limit => {
                     let name = data.layout().name(index);

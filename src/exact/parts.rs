@@ -85,7 +85,7 @@ impl<P: Problem, C: Correction<P>> Parts<P, C> {
     ) -> Result<Scored<P, N>> {
         let Self { problem, schema, correction, penalty } = self;
         let repair = match loss {
-            Loss::PostHoc => correct(problem, &**correction, &**penalty, decision, truth)?,
+            Loss::PostHoc => correct(problem, schema, &**correction, &**penalty, decision, truth)?,
             Loss::Uncorrected => None,
         };
         let regret = evaluate(problem, schema.sense, &**penalty, decision, repair.as_ref(), truth, optimum)?;
@@ -127,9 +127,6 @@ impl<P: Problem, C: Correction<P>> Passes for Parts<P, C> {
         let value = |[whole, divided]: [Real; 2]| (whole + divided / regret.divisor.map_or(1.0, |divisor| divisor.0)).0;
         let gap = value(regret.gap);
         match (&repair, amounts) {
-            (Some(Repair::Replaced { decision, .. }), _) if !self.problem.feasible(decision, truth) => {
-                return Err(Error::solver("the correction left a decision infeasible"));
-            }
             (Some(Repair::Replaced { decision, .. }), Some(amounts)) => {
                 *amounts = self.amounts(decision, amounts.len())?
             }

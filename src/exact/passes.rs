@@ -6,8 +6,8 @@ use super::Line;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::model::Instance;
-use crate::piecewise::{Affine, Interval, Number, Traced};
-use crate::problem::{Correction, Emit, Parameters, Penalty, Problem, Repair, Sense, lift_all};
+use crate::piecewise::{Affine, Interval, NOISE, Number, Traced};
+use crate::problem::{Correction, Emit, Parameters, Penalty, Problem, Repair, Schema, Sense, lift_all};
 
 /// Construct: writes each parameter of `instance` as aγ + b, for the models on `line`.
 pub fn construct(line: &Line, instance: &Instance) -> Vec<Vec<Affine>> {
@@ -40,16 +40,57 @@ pub fn convert<P: Problem>(
 
 /// Correct: leaves a feasible decision as it is, and repairs any other.
 #[inline]
-pub fn correct<P: Problem, N: Number>(
+pub fn correct<P: Problem, C: Correction<P>, N: Number>(
     problem: &P,
-    correction: &impl Correction<P>,
+    schema: &Schema,
+    correction: &C,
     penalty: &dyn Penalty,
     decision: &P::Decision<N>,
     truth: &Parameters,
 ) -> Result<Option<Repair<P::Decision<N>, N>>> {
-    match problem.feasible(decision, truth) {
-        true => Ok(None),
-        false => correction.correct(problem, decision, truth, penalty).map(Some),
+    if problem.feasible(decision, truth) {
+        return Ok(None);
+    }
+    let repair = correction.correct(problem, decision, truth, penalty)?;
+    match &repair {
+        // Plain evaluation checks every move, which is enough for a correction that is known to scale.
+        _ if N::TRACED && C::SCALES => {}
+        Repair::Scaled { .. } if schema.binary => {
+            return Err(Error::solver("a decision of 0s and 1s cannot be scaled"));
+        }
+        &Repair::Scaled { divisor } => check_scaled(problem, decision, divisor, truth)?,
+        Repair::Replaced { decision, .. } if !N::TRACED && !problem.feasible(decision, truth) => {
+            return Err(Error::solver(STILL_INFEASIBLE));
+        }
+        Repair::Replaced { .. } => {}
+    }
+    Ok(Some(repair))
+}
+
+const STILL_INFEASIBLE: &str = "the correction left a decision infeasible";
+
+/// Evaluate takes a scaled decision's objective to be the old one over the `divisor`, without looking at it.
+fn check_scaled<P: Problem, N: Number>(
+    problem: &P,
+    decision: &P::Decision<N>,
+    divisor: N,
+    truth: &Parameters,
+) -> Result<()> {
+    if divisor.estimate().is_nan() || divisor < N::from(1.0) {
+        return Err(Error::solver("the correction returned a divisor below 1"));
+    }
+    let Some(divisor) = divisor.constant() else { return Ok(()) };
+    // A hair more, so that rounding does not put a tight constraint over its limit.
+    let divisor = divisor * (1.0 + 2.0 * NOISE);
+    let unable = || Error::solver("a decision of this type can be scaled only if the problem implements `divided`");
+    let scaled = problem.divided(decision, divisor).ok_or_else(unable)?;
+    if !problem.feasible(&scaled, truth) {
+        return Err(Error::solver(STILL_INFEASIBLE));
+    }
+    let (expected, worth) = (problem.objective(decision, truth) / divisor, problem.objective(&scaled, truth));
+    match (worth - expected).abs() <= expected.abs() * 1e-9 {
+        true => Ok(()),
+        false => Err(Error::solver("a decision can be scaled only if the objective is linear in its amounts")),
     }
 }
 

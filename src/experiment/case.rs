@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::splitting::Partition;
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::{Dataset, Outcome};
 use crate::io::{Files, ModelFile, Override, Part, Project, Splits};
@@ -28,9 +29,9 @@ pub(super) struct Loaded {
 }
 
 impl Case {
-    pub fn load(&self, catalog: &Catalog) -> Result<Loaded> {
-        let project = Project::open(&self.path, &self.overrides, catalog)?;
-        let Splits { train, valid, test } = match &self.partition {
+    pub fn load(&self, catalog: &Catalog, budget: &Budget) -> Result<Loaded> {
+        let project = Project::open(&self.path, &self.overrides, catalog)?.under(budget.clone());
+        let Splits { train, valid, test, .. } = match &self.partition {
             Some(Partition { train, test }) => project.pool()?.split(train, test)?,
             None => project.load()?,
         };

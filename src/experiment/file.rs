@@ -35,6 +35,9 @@ pub struct Experiment {
     pub baseline: Option<String>,
     /// The seeds of training. By default, 0 alone.
     pub seeds: Option<Vec<u64>>,
+    /// Stands for the state of your own problems, corrections and penalties. Runs that use any are resumed only if
+    /// it is given, and is the same.
+    pub version: Option<Value>,
     /// New values for keys of every problem file.
     pub set: Table,
     /// A list of values for each key of the problem files that varies. Every combination is run.
@@ -85,7 +88,7 @@ impl FromStr for Experiment {
 }
 
 impl Experiment {
-    const KEYS: [&str; 8] = ["title", "problems", "splits", "methods", "baseline", "seeds", "set", "vary"];
+    const KEYS: [&str; 9] = ["title", "version", "problems", "splits", "methods", "baseline", "seeds", "set", "vary"];
 
     /// Reads the experiment file at `path`. An override of a key that is not the experiment's own goes to every
     /// problem file, and that key no longer varies.
@@ -127,6 +130,11 @@ impl Experiment {
     pub(super) fn fixed(&self) -> Vec<Override> {
         // A penalty is one value, though it is written as a table.
         dotted(&self.set, &|key| key == "penalty").into_iter().chain(self.overrides.iter().cloned()).collect()
+    }
+
+    /// The keys of `[train]` that were set from outside the file.
+    pub(super) fn given(&self) -> impl Iterator<Item = &str> {
+        self.overrides.iter().filter_map(|one| one.key.strip_prefix("train."))
     }
 
     /// Each varied key, with a list as its value.

@@ -7,8 +7,6 @@ use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::case::Loaded;
-use super::job::guarded;
-use crate::baselines::constant;
 use crate::error::Result;
 use crate::io::{DataSettings, Settings, read_text};
 
@@ -42,10 +40,7 @@ pub(super) fn of_case(loaded: &Loaded) -> Result<String> {
         Settings { data: DataSettings::default(), train: Default::default(), ..project.settings().clone() };
     let graph = settings.problem.remove("graph");
     let graph = graph.as_ref().and_then(|name| name.as_str()).map(|name| of_file(&loaded.folder().join(name)));
-    // The code of a user's own solver, correction or penalty cannot be hashed, but what it does to one model can.
-    let probe = guarded(|| loaded.train.evaluate(&constant(&loaded.train))).ok();
-    let probe = probe.map(|probe| format!("{:.9e} {:.9e}", probe.mean_optimum, probe.mean_regret));
-    Ok(of(&(format!("{:032x}", data.digest128()), settings, graph.transpose()?, probe)))
+    Ok(of(&(format!("{:032x}", data.digest128()), settings, graph.transpose()?)))
 }
 
 /// A hash for each row of features with its true value. Files may name, and even group, the same rows differently.

@@ -60,7 +60,7 @@ impl Job {
 }
 
 /// Turns a panic, as of a user's own correction, into an error, so that other runs go on.
-pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Error::solver(format!("it panicked: {}", message.unwrap_or("no message"))))
@@ -75,20 +75,20 @@ fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>, budget
     let trained = train_with(&loaded.train, settings, Options { valid: loaded.valid.as_ref(), init, monitor })?;
     budget.check()?;
 
-    let point = |(point, model): (Point, LinearModel)| {
-        Ok(Point { test_regret: loaded.test.evaluate(&model)?.mean_regret, ..point })
-    };
+    let test = loaded.test.under(budget);
+    let point =
+        |(point, model): (Point, LinearModel)| Ok(Point { test_regret: test.evaluate(&model)?.mean_regret, ..point });
     let kept = snapshots.into_inner().expect("training is over").kept;
     Ok(Measures {
         warning: trained.warning(),
-        train_regret: Some(loaded.train.evaluate(&trained.model)?.mean_regret),
+        train_regret: Some(loaded.train.under(budget).evaluate(&trained.model)?.mean_regret),
         seconds: Some(trained.seconds),
         solver_calls: trained.effort.map(|effort| effort.solver_calls),
         stop_reason: Some(trained.stop_reason),
         settings: Some(trained.settings),
         curve: kept.into_iter().map(point).collect::<Result<_>>()?,
         cache: trained.records.map(Into::into),
-        ..Measures::of(&loaded.test.outcomes(&trained.model, Loss::PostHoc)?)
+        ..Measures::of(&test.outcomes(&trained.model, Loss::PostHoc)?)
     })
 }
 

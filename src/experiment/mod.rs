@@ -47,6 +47,7 @@ use self::store::Store;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::io::{Output, create_folder};
+use crate::method::Training;
 use crate::problems::Catalog;
 
 /// How to run an experiment. None of it changes a result.
@@ -112,11 +113,15 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
         return Err(Error::input("shards need an output folder in which to merge"));
     }
     let Plan { mut results, work, inputs } = Plan::new(experiment, catalog, &options.budget)?;
+    if options.shard.is_some() && work.iter().flatten().any(|work| work.name.is_none()) {
+        let message = "shards merge by resuming each other's runs, so those that use your own code need a `version`";
+        return Err(Error::input(message));
+    }
     let folder = options.out.as_deref().map(|out| Folder::new(out, &inputs)).transpose()?;
     let store = options.out.as_deref().map(Store::open).transpose()?;
     let warn = |warning: &String| options.warn.iter().for_each(|warn| warn(warning));
     results.warnings.iter().for_each(warn);
-    let stored = |work: &Work| store.as_ref()?.get(&work.name);
+    let stored = |work: &Work| store.as_ref()?.get(work.name.as_ref()?);
 
     let (mut queue, mut others) = (Vec::new(), Vec::new());
     for (position, (run, work)) in
@@ -139,7 +144,7 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
     let state = Mutex::new((runs, 0));
     report(0);
     workers::run_all(&queue, catalog, &options.budget, |position, status| {
-        store.iter().try_for_each(|store| store.put(&queue[position].name, &status))?;
+        store.iter().zip(&queue[position].name).try_for_each(|(store, name)| store.put(name, &status))?;
         let (runs, finished) = &mut *state.lock().expect("no worker has panicked");
         runs[position].status = status;
         *finished += 1;
@@ -151,10 +156,24 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
         run.status = stored(work).inspect(|_| results.resumed += 1).unwrap_or(Status::Pending);
     }
     results.warnings.extend(results.training_warning().inspect(warn));
+    results.warnings.extend(unused_settings(experiment, &results).into_iter().inspect(warn));
     if let Some(folder) = folder.filter(|_| results.is_complete()) {
         folder.write(&results)?;
     }
     Ok(results)
+}
+
+/// A warning for the settings that were given to one method, or from outside the file, and that no run of it used.
+fn unused_settings(experiment: &Experiment, results: &Results) -> Vec<String> {
+    let unused = |method: Option<usize>, given: Vec<&str>| {
+        let runs = results.runs.iter().filter(|run| method.is_none_or(|method| run.method == method));
+        let used: Vec<&Training> = runs.filter_map(|run| run.status.measures()?.settings.as_ref()).collect();
+        let who = method.map_or("the experiment", |method| &results.methods[method]);
+        Training::unused(who, &used, given).filter(|_| results.is_complete() && !used.is_empty())
+    };
+    let methods = experiment.methods.iter().enumerate();
+    let own = methods.filter_map(|(at, method)| unused(Some(at), method.settings.keys().map(String::as_str).collect()));
+    own.chain(unused(None, experiment.given().collect())).collect()
 }
 
 /// Writes `splits.csv` into `out`: the part that each instance is in, in each split. Returns the file's path.

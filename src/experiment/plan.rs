@@ -30,8 +30,8 @@ pub(super) struct Plan {
 }
 
 pub(super) struct Work {
-    /// The hash of all that the result depends on.
-    pub name: String,
+    /// The hash of all that the result depends on. Code cannot be hashed, so a user's own needs a version for that.
+    pub name: Option<String>,
     pub case: Arc<Case>,
     /// The hash of the case, as it was when it was checked.
     pub data: String,
@@ -130,6 +130,7 @@ impl Combination<'_> {
         listed: &str,
         split: usize,
         catalog: &Catalog,
+        budget: &Budget,
     ) -> Result<std::result::Result<(Case, Loaded), Error>> {
         let experiment = self.experiment;
         let load = || {
@@ -137,11 +138,11 @@ impl Combination<'_> {
                 (experiment.problem_path(listed), [experiment.fixed(), self.varied.clone()].concat());
             let mut case = Case { path, overrides, partition: None };
             if let Some(splits) = &experiment.splits {
-                let instances = Project::open(&case.path, &case.overrides, catalog)?.pool()?.len();
-                let partition = splits.partition(split, instances).map_err(|error| error.within(listed));
+                let project = Project::open(&case.path, &case.overrides, catalog)?.under(budget.clone());
+                let partition = splits.partition(split, &project.pool()?).map_err(|error| error.within(listed));
                 case.partition = Some(partition.map_err(|error| experiment.file().locate(error))?);
             }
-            case.load(catalog).map(|loaded| (case, loaded))
+            case.load(catalog, budget).map(|loaded| (case, loaded))
         };
         match load().map_err(|error| experiment.blame(error)) {
             Err(error) if error.kind() != ErrorKind::Unsuited => Err(error),
@@ -163,7 +164,7 @@ impl Combination<'_> {
                 seed,
                 status: Status::Pending,
             });
-            let (case, loaded) = match self.load(listed, own_split, catalog)? {
+            let (case, loaded) = match self.load(listed, own_split, catalog, budget)? {
                 Ok(loaded) => loaded,
                 Err(reason) => {
                     let status = Status::from(reason);
@@ -177,7 +178,12 @@ impl Combination<'_> {
                 checked.inputs.extend(job.inputs().into_iter().cloned());
                 checked.runs.push(match job.check(&loaded) {
                     Ok(()) => {
-                        (run, Some(Work { name: name(&data, &job)?, case: case.clone(), data: data.clone(), job }))
+                        let name = match (loaded.project.built_in, &experiment.version) {
+                            (true, _) => Some(name(&data, &job, None)?),
+                            (false, Some(version)) => Some(name(&data, &job, Some(label(version)))?),
+                            (false, None) => None,
+                        };
+                        (run, Some(Work { name, case: case.clone(), data: data.clone(), job }))
                     }
                     Err(error) if error.kind() == ErrorKind::Unsuited => (Run { status: error.into(), ..run }, None),
                     Err(error) => return Err(error),
@@ -226,10 +232,10 @@ impl Combination<'_> {
     }
 }
 
-fn name(data: &str, job: &Job) -> Result<String> {
+fn name(data: &str, job: &Job, version: Option<String>) -> Result<String> {
     let files: Vec<String> = job.inputs().into_iter().map(|path| fingerprint::of_file(path)).try_collect()?;
     let settings = if let Job::Train { settings, .. } = job { Some(settings) } else { None };
-    Ok(fingerprint::of(&(store::FORMAT, env!("CARGO_PKG_VERSION"), data, settings, files)))
+    Ok(fingerprint::of(&(store::FORMAT, env!("CARGO_PKG_VERSION"), version, data, settings, files)))
 }
 
 /// A row for each instance of each split, with the part that it is in; and the files that were read.
@@ -249,7 +255,7 @@ pub(super) fn splits_csv(experiment: &Experiment, catalog: &Catalog) -> Result<(
             if written.contains(&(values.clone(), split)) {
                 continue;
             }
-            let Ok((_, loaded)) = combination.load(listed, own_split, catalog)? else { continue };
+            let Ok((_, loaded)) = combination.load(listed, own_split, catalog, &Budget::default())? else { continue };
             for (part, data) in loaded.parts() {
                 for instance in data.instances() {
                     let cells = [listed, &split.to_string(), part, &instance.name];

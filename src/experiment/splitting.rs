@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 
 use crate::error::{Error, Result};
+use crate::io::Pool;
 
 /// The share of the instances that is tested on, unless the experiment gives one.
 const TEST_SHARE: f64 = 0.3;
@@ -32,7 +33,7 @@ pub enum SplitKind {
     Random,
     /// Each instance is tested on once.
     KFold,
-    /// The end of the file is cut into blocks. Each split tests on one, and trains on all that comes before it.
+    /// The latest instances are cut into blocks. Each split tests on one, and trains on all that comes before it.
     Chronological,
 }
 
@@ -66,9 +67,9 @@ impl Splitting {
         }
     }
 
-    /// Split number `split` of a table with this many `instances`.
-    pub(super) fn partition(&self, split: usize, instances: usize) -> Result<Partition> {
-        let (count, share) = (self.count, self.test.unwrap_or(TEST_SHARE));
+    /// Split number `split` of the instances of `pool`.
+    pub(super) fn partition(&self, split: usize, pool: &Pool<'_>) -> Result<Partition> {
+        let (count, share, instances) = (self.count, self.test.unwrap_or(TEST_SHARE), pool.len());
         let fewest = match self.kind {
             SplitKind::Random => 2,
             SplitKind::KFold => count,
@@ -94,6 +95,7 @@ impl Splitting {
             }
             SplitKind::Chronological => {
                 let places = block(instances - tested(count), tested(count));
+                order = pool.chronology()?;
                 order.truncate(places.end);
                 places
             }

@@ -29,7 +29,7 @@ pub(super) fn run_all(
             budget.check()?;
             let loaded = match held.take().filter(|(case, _)| Arc::ptr_eq(case, &work.case)) {
                 Some((_, loaded)) => loaded,
-                None => reload(work, catalog)?,
+                None => reload(work, catalog, budget)?,
             };
             let result = work.job.run(&loaded, budget);
             // A run that was cut short is no result, and no failure either.
@@ -52,8 +52,8 @@ pub(super) fn run_all(
 }
 
 /// The data of `work`, which must be what was checked: its result is stored under that data's hash.
-fn reload(work: &Work, catalog: &Catalog) -> Result<Loaded> {
-    let loaded = work.case.load(catalog)?;
+fn reload(work: &Work, catalog: &Catalog, budget: &Budget) -> Result<Loaded> {
+    let loaded = work.case.load(catalog, budget)?;
     match fingerprint::of_case(&loaded)? == work.data {
         true => Ok(loaded),
         false => Err(Error::input("it or its data changed during the experiment; run the same command again")

@@ -1,7 +1,5 @@
 //! Decisions for new data, as a table under the user's own names.
 
-use std::ops::Range;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Map, Value};
@@ -25,7 +23,7 @@ pub struct Decisions {
     headings: (Vec<String>, Vec<String>),
     sheets: Sheets,
     /// Which instances of the sheets were decided.
-    range: Range<usize>,
+    chosen: Vec<usize>,
     /// For each predicted parameter, its table and its position in the schema.
     predicted: Vec<(usize, usize)>,
     /// Each instance's predicted parameters and decision.
@@ -37,31 +35,31 @@ impl Project {
     /// Predicts and decides for each instance in `files`. Those with all their true parameters are scored too.
     pub fn decide(&self, model: &Model, files: &Files) -> Result<Decisions> {
         let sheets = self.read(files, Need::ToDecide)?;
-        let all = 0..sheets.len();
+        let all = (0..sheets.len()).collect();
         self.decide_in(model, sheets, all)
     }
 
     /// As [`decide`](Self::decide), for a part of the project's own data.
     pub fn decide_part(&self, model: &Model, part: Part) -> Result<Decisions> {
-        let (sheets, range) = self.read_part(part, Need::ToDecide)?;
-        self.decide_in(model, sheets, range)
+        let (sheets, chosen) = self.read_part(part, Need::ToDecide)?;
+        self.decide_in(model, sheets, chosen)
     }
 
     /// For each predicted parameter, its prediction in each row of `part`. Only the features are read.
     pub fn predict_part(&self, model: &Model, part: Part) -> Result<Vec<Vec<f64>>> {
-        let (sheets, range) = self.read_part(part, Need::ToPredict)?;
-        let instances = self.instances(&sheets, &range.clone().collect_vec(), model.layout())?;
+        let (sheets, chosen) = self.read_part(part, Need::ToPredict)?;
+        let instances = self.instances(&sheets, &chosen, model.layout())?;
         let column = |(block, recipe): (usize, &Recipe)| {
             let predict = |instance: &Instance| model.predict(block, &instance.features[block]);
             let values: Vec<Vec<f64>> = instances.par_iter().map(predict).collect::<Result<_>>()?;
-            let rows = sheets.file_order(recipe.parameter.table, range.clone());
+            let rows = sheets.file_order(recipe.parameter.table, &chosen);
             Ok(rows.map(|(_, instance, place)| value_at(&values[instance], place)).collect())
         };
         self.recipes.iter().enumerate().map(column).collect()
     }
 
-    fn decide_in(&self, model: &Model, sheets: Sheets, range: Range<usize>) -> Result<Decisions> {
-        let instances = self.instances(&sheets, &range.clone().collect_vec(), model.layout())?;
+    fn decide_in(&self, model: &Model, sheets: Sheets, chosen: Vec<usize>) -> Result<Decisions> {
+        let instances = self.instances(&sheets, &chosen, model.layout())?;
         let decide = |instance: &Instance| {
             let predicted = model.layout().parameters_of(model as &dyn Predictor, instance)?;
             let decided = self.task().decide(predicted.clone(), instance.is_revealed().then_some(&instance.truth[..]));
@@ -106,7 +104,7 @@ impl Project {
             predictions.chain([decision.clone()]).chain(scores).collect(),
         );
         let predicted = self.recipes.iter().map(|recipe| (recipe.parameter.table, recipe.position)).collect();
-        Ok(Decisions { headings, sheets, range, predicted, instances: decided, revealed })
+        Ok(Decisions { headings, sheets, chosen, predicted, instances: decided, revealed })
     }
 }
 
@@ -123,17 +121,17 @@ impl Decisions {
 
     /// The decision in each row of the first table.
     pub fn amounts(&self) -> Vec<f64> {
-        let rows = self.sheets.file_order(0, self.range.clone());
+        let rows = self.sheets.file_order(0, &self.chosen);
         rows.map(|(_, instance, place)| value_at(&self.instances[instance].1.amounts, place)).collect()
     }
 
     /// Calls `visit` with each row's names and numbers. Cells that do not apply are empty or NaN.
     pub fn each_row(&self, mut visit: impl FnMut(&[&str], &[f64])) {
-        let (mut names, mut numbers) = (Vec::new(), Vec::new());
+        let (mut names, mut numbers, mut begun) = (Vec::new(), Vec::new(), vec![false; self.chosen.len()]);
         for table in 0..self.sheets.0.len() {
-            for (row, instance, place) in self.sheets.file_order(table, self.range.clone()) {
+            for (row, instance, place) in self.sheets.file_order(table, &self.chosen) {
                 names.clear();
-                names.extend(self.sheets.key(self.range.start + instance).iter().map(String::as_str));
+                names.extend(self.sheets.key(self.chosen[instance]).iter().map(String::as_str));
                 for (other, sheet) in self.sheets.0.iter().enumerate() {
                     names.extend(sheet.naming().map(|cells| if other == table { cells.name(row) } else { "" }));
                 }
@@ -145,10 +143,11 @@ impl Decisions {
                 numbers.extend(self.predicted.iter().map(|&(own, position)| cell(&predicted[position], own)));
                 numbers.push(cell(&decided.amounts, 0));
                 if self.revealed {
-                    let scores = decided
-                        .revealed
-                        .as_ref()
-                        .map(|(amounts, outcome)| [cell(amounts, 0), outcome.penalty, outcome.regret()]);
+                    // In an instance's first row alone, so that a column's sum is the total.
+                    let is_first = !std::mem::replace(&mut begun[instance], true);
+                    let once = |number: f64| if is_first { number } else { f64::NAN };
+                    let scores = (decided.revealed.as_ref())
+                        .map(|(amounts, outcome)| [cell(amounts, 0), once(outcome.penalty), once(outcome.regret())]);
                     numbers.extend(scores.unwrap_or([f64::NAN; 3]));
                 }
                 visit(&names, &numbers);
@@ -156,7 +155,7 @@ impl Decisions {
         }
     }
 
-    /// The table as CSV. An instance's penalty and regret stand in each of its rows.
+    /// The table as CSV. An instance's penalty and regret stand in its first row.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut csv = CsvWriter::new(self.headings.0.iter().chain(&self.headings.1));
         self.each_row(|names, numbers| {

@@ -46,6 +46,8 @@ impl Setup for Placeholder<'_> {
         Ok(vec![1.0])
     }
 
+    fn warn(&self, _: String) {}
+
     fn has_table(&self, name: &str) -> bool {
         matches!(self.data, Files::Named(paths) if paths.contains_key(name))
     }

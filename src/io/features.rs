@@ -7,12 +7,13 @@ use itertools::Itertools;
 use ndarray::Array2;
 
 use super::header::{Column, same_heading};
-use super::number::name_order;
+use super::number::{meaning, name_order};
 use super::settings::PredictSettings;
 use super::sheet::{Sheet, Sheets};
 use super::table::Cells;
 use crate::error::{Error, Place, Result};
 use crate::limits;
+use crate::message::some_of;
 use crate::model::{Features, Levels, Predicted};
 use crate::problem::{Parameter, Schema};
 use crate::problems::Amount;
@@ -35,6 +36,14 @@ pub(super) struct Recipe {
     settings: PredictSettings,
     /// Each feature of the problem file, as a product.
     products: Vec<Vec<Factor>>,
+}
+
+const STAR: &str = "In a feature, `*` means a product; rename a column that has it in its name.";
+
+/// The headings of a column that could be meant in place of `product`.
+fn namesakes<'a>(product: impl IntoIterator<Item = &'a Factor>) -> Vec<String> {
+    let names = product.into_iter().map(|factor| factor.name.as_str()).collect_vec();
+    if names.len() > 1 { vec![names.join("*"), names.join(" * ")] } else { Vec::new() }
 }
 
 /// A column of the feature matrix: a product with a level picked for each categorical factor.
@@ -99,10 +108,19 @@ impl Recipe {
 
     /// The columns that the features are made from.
     pub fn columns(&self) -> impl Iterator<Item = Column> {
-        self.products.iter().flatten().filter_map(|factor| match &factor.source {
-            Amount::Column(heading) => Some(Column { is_text: factor.categorical, ..Column::numbers(heading) }),
-            Amount::Number(_) => None,
-        })
+        let columns = |product: &Vec<Factor>| {
+            let hint = if product.len() > 1 { STAR } else { "" };
+            let column = |factor: &Factor| match &factor.source {
+                Amount::Column(heading) => {
+                    Some(Column { is_text: factor.categorical, hint: hint.into(), ..Column::numbers(heading) })
+                }
+                Amount::Number(_) => None,
+            };
+            let namesakes = namesakes(product).into_iter();
+            let namesakes = namesakes.map(|heading| Column { optional: true, gaps: true, ..Column::numbers(&heading) });
+            product.iter().filter_map(column).chain(namesakes).collect_vec()
+        };
+        self.products.iter().flat_map(columns)
     }
 
     fn categorical(&self) -> impl Iterator<Item = &Factor> {
@@ -120,8 +138,12 @@ impl Recipe {
         let mut levels = Levels::new();
         for factor in self.categorical() {
             let cells = cells(sheet, factor).expect("a categorical factor is a column");
-            let (names, counts): (Vec<&str>, Vec<usize>) =
-                rows().map(|(_, row)| cells.name(row)).counts().into_iter().unzip();
+            // Spellings that mean the same are one level, under the first of them.
+            let mut merged = IndexMap::<String, (&str, usize)>::new();
+            for (name, count) in rows().map(|(_, row)| cells.name(row)).counts().into_iter().sorted_unstable() {
+                merged.entry(meaning(name)).or_insert((name, 0)).1 += count;
+            }
+            let (names, counts): (Vec<&str>, Vec<usize>) = merged.into_values().unzip();
             let total = counts.iter().sum::<usize>() as f64;
             let shares =
                 name_order(&names).into_iter().map(|place| (names[place].to_owned(), counts[place] as f64 / total));
@@ -130,7 +152,11 @@ impl Recipe {
         // Every instance has its elements in order, so with a graph this is the graph's order.
         let elements =
             || rows().map(|(place, row)| sheet.element_name(row, place)).collect::<IndexSet<_>>().into_iter().collect();
-        self.predicted(levels, self.settings.per_element.then(elements))
+        let longest =
+            instances.iter().rev().map(|&one| sheets.rows(one, self.parameter.table)).max_by_key(|rows| rows.len());
+        let order = longest.filter(|_| sheet.goes_by_rows()).into_iter().flatten();
+        let order = order.map(|&row| sheet.table.names(&sheet.keys.element).name(row).to_owned()).unique().collect();
+        Ok(Predicted { order, ..self.predicted(levels, self.settings.per_element.then(elements))? })
     }
 
     /// The layout with these `levels` and `elements`.
@@ -141,13 +167,17 @@ impl Recipe {
             };
             column.into_iter().map(factor).join("*")
         };
-        let features = self.expand(&levels)?.into_iter().map(name).collect();
+        let features = self.expand(&levels)?.into_iter().map(name).collect_vec();
+        if let Some(twice) = features.iter().duplicates().next() {
+            return Err(Error::input(format!("`{twice}` names both a level and another feature; rename the column")));
+        }
         Ok(Predicted {
             name: self.parameter.name.clone(),
             features,
             intercept: self.settings.intercept,
             elements,
             levels,
+            order: Vec::new(),
         })
     }
 
@@ -180,6 +210,16 @@ fn cells<'a>(sheet: &'a Sheet, factor: &Factor) -> Option<&'a Cells> {
     }
 }
 
+/// For each name of `cells`, the one of `levels` that is spelt the same or else means the same.
+fn known_levels<'a>(cells: &Cells, levels: &'a IndexMap<String, f64>) -> Vec<Option<&'a String>> {
+    let by_meaning: IndexMap<String, &String> = levels.keys().map(|level| (meaning(level), level)).collect();
+    let known = |name: &String| match levels.get_key_value(name) {
+        Some((level, _)) => Some(level),
+        None => by_meaning.get(&meaning(name)).copied(),
+    };
+    cells.names.iter().map(known).collect()
+}
+
 /// A factor of a column of the feature matrix, ready to read.
 enum Reader<'a> {
     Constant(f64),
@@ -194,6 +234,10 @@ pub(super) struct Encoder<'a> {
     predicted: &'a Predicted,
     sheet: &'a Sheet,
     columns: Vec<Vec<Reader<'a>>>,
+    /// The columns of the table that are called as a product is, each with that product's position.
+    namesakes: Vec<(usize, &'a Cells)>,
+    /// For each categorical feature, the model's level for each name of the sheet.
+    known: IndexMap<&'a str, Vec<Option<&'a String>>>,
     elements: Option<IndexMap<&'a str, usize>>,
 }
 
@@ -206,24 +250,35 @@ impl<'a> Encoder<'a> {
             "feature values in a table",
         )
         .map_err(|error| error.at(Place::file(sheet.table.path())))?;
+        if !predicted.order.is_empty() && sheet.goes_by_rows() {
+            sheet.check_agreement(&predicted.order, sheet.instances.iter())?;
+        }
+        let known: IndexMap<&str, Vec<Option<&String>>> = recipe
+            .categorical()
+            .filter_map(|factor| {
+                Some((factor.name.as_str(), known_levels(cells(sheet, factor)?, predicted.levels.get(&factor.name)?)))
+            })
+            .collect();
         let reader = |(factor, level): (&Factor, Option<&String>)| match (&factor.source, cells(sheet, factor), level) {
             (_, Some(cells), Some(level)) => {
                 // An unseen level is each known one in its share, which is the average level.
                 let shares = &predicted.levels[&factor.name];
-                let stands_for =
-                    |name: &String| if shares.contains_key(name) { f64::from(name == level) } else { shares[level] };
-                Reader::Levels(&cells.codes, cells.names.iter().map(stands_for).collect())
+                let share = shares[level];
+                let stands_for = |known: &Option<&String>| known.map_or(share, |known| f64::from(known == level));
+                Reader::Levels(&cells.codes, known[factor.name.as_str()].iter().map(stands_for).collect())
             }
             (_, Some(cells), None) => Reader::Numbers(&cells.numbers),
             (source, None, _) => Reader::Constant(source.number().expect("feature columns are not optional")),
         };
-        let columns = recipe
-            .expand(&predicted.levels)?
-            .into_iter()
-            .map(|column| column.into_iter().map(reader).collect())
-            .collect();
+        let expanded = recipe.expand(&predicted.levels)?;
+        let namesake = |(column, factors): (usize, &Expanded<'_>)| {
+            let headings = namesakes(factors.iter().map(|(factor, _)| *factor));
+            Some((column, headings.iter().find_map(|heading| sheet.table.get(heading, false))?))
+        };
+        let namesakes = expanded.iter().enumerate().filter_map(namesake).collect();
+        let columns = expanded.into_iter().map(|column| column.into_iter().map(reader).collect()).collect();
         let elements = predicted.elements.as_ref().map(|names| names.iter().map(String::as_str).zip(0..).collect());
-        Ok(Self { recipe, predicted, sheet, columns, elements })
+        Ok(Self { recipe, predicted, sheet, columns, namesakes, known, elements })
     }
 
     /// The features of the instance with these `rows`.
@@ -240,6 +295,14 @@ impl<'a> Encoder<'a> {
                         pairs.for_each(|(value, &row)| *value *= meanings[codes[row] as usize])
                     }
                 }
+            }
+        }
+        for &(column, cells) in &self.namesakes {
+            let differs =
+                |&(&row, product): &(&usize, &f64)| (cells.numbers[row] - product).abs() > 1e-9 * product.abs();
+            if let Some((&row, product)) = rows.iter().zip(values.column(column)).find(differs) {
+                let message = format!("this is not the product {product}, so either could be meant. {STAR}");
+                return Err(self.sheet.table.error(row, cells, message));
             }
         }
         if self.recipe.parameter.per_instance {
@@ -271,10 +334,10 @@ impl<'a> Encoder<'a> {
     /// per-element coefficients without names.
     pub fn warnings(&self, rows: impl Iterator<Item = usize> + Clone) -> Vec<String> {
         let warning = |factor: &Factor| {
-            let (cells, known) = (cells(self.sheet, factor)?, &self.predicted.levels[&factor.name]);
-            let unseen: BTreeSet<&str> =
-                rows.clone().map(|row| cells.name(row)).filter(|level| !known.contains_key(*level)).collect();
-            let listed = unseen.iter().take(10).join(", ") + if unseen.len() > 10 { ", …" } else { "" };
+            let (cells, known) = (cells(self.sheet, factor)?, &self.known[factor.name.as_str()]);
+            let unseen = rows.clone().filter(|&row| known[cells.codes[row] as usize].is_none());
+            let unseen: BTreeSet<&str> = unseen.map(|row| cells.name(row)).collect();
+            let listed = some_of(&unseen);
             let file = self.sheet.table.path().display();
             (!unseen.is_empty()).then(|| {
                 format!(

@@ -8,9 +8,10 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::header::Column;
-use super::number::{self, Mark, name_order};
+use super::number::{self, Mark, are_numbers, name_order};
 use super::sheet::Keys;
 use super::table::{Cells, Table};
+use crate::budget::Budget;
 use crate::error::{Error, Place, Result};
 use crate::{limits, problem};
 
@@ -41,6 +42,8 @@ pub(super) struct Source<'a> {
     /// A file's path, or a frame's name.
     pub path: &'a Path,
     pub frame: Option<&'a Frame>,
+    /// When to give up reading it.
+    pub budget: Option<&'a Budget>,
 }
 
 impl Frame {
@@ -79,7 +82,7 @@ impl Frame {
 
     /// Each row's name in the column `heading`, spelt as it is once read. Errors call the frame `name`.
     pub fn names(&self, name: &Path, heading: &str) -> Result<Vec<String>> {
-        let table = Table::of(Source { path: name, frame: Some(self) }, vec![Column::names(heading)])?;
+        let table = Table::of(Source { path: name, frame: Some(self), budget: None }, vec![Column::names(heading)])?;
         let cells = table.names(heading);
         Ok((0..self.rows).map(|row| cells.name(row).to_owned()).collect())
     }
@@ -121,7 +124,7 @@ pub(super) fn row_place(name: &Path, row: usize, stacked: Option<usize>) -> Plac
 
 /// The order in which an array has the elements `names`: increasing if all are numbers, and otherwise as they are.
 pub(super) fn array_order<S: AsRef<str>>(names: &[S]) -> Vec<usize> {
-    match names.iter().all(|name| name.as_ref().parse::<f64>().is_ok_and(f64::is_finite)) {
+    match are_numbers(names) {
         true => name_order(names),
         false => (0..names.len()).collect(),
     }

@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::frame::{Frame, Source};
 use super::header::{Column, same_heading};
+use super::number::{folded, look_alikes};
 use super::table::Table;
 use crate::error::{Place, Result};
 use crate::problems::Graph;
@@ -41,7 +44,7 @@ impl GraphFile<'_> {
 
     /// The graph in `frame`, or else in the file.
     pub(super) fn graph_from(&self, frame: Option<&Frame>) -> Result<Graph> {
-        let source = Source { path: self.path, frame };
+        let source = Source { path: self.path, frame, budget: None };
         let wanted = self.columns(source, ["edge", "from", "to"])?;
         let table = Table::of(source, wanted.to_vec())?;
         let [edges, from, to] = wanted.map(|column| table.names(&column.heading));
@@ -53,12 +56,21 @@ impl GraphFile<'_> {
                 format!("edge `{}` is also on {first}; give each edge its own name", edges.name(row)),
             ));
         }
+        let nodes = from.names.iter().chain(&to.names).unique();
+        if let Some([a, b]) = look_alikes(nodes, folded) {
+            let (row, cells) = (0..table.rows())
+                .cartesian_product([from, to])
+                .find(|(row, cells)| cells.name(*row) == b)
+                .expect("the node is in a row");
+            let message = format!("`{a}` and `{b}` would be two nodes; spell them alike, or rename one");
+            return Err(table.error(row, cells, message));
+        }
         Graph::new((0..table.rows()).map(|row| (edges.name(row), from.name(row), to.name(row))))
             .map_err(|error| error.at(Place::file(self.path)))
     }
 
     pub(super) fn column_from(&self, frame: Option<&Frame>, name: &str) -> Result<Vec<f64>> {
-        let source = Source { path: self.path, frame };
+        let source = Source { path: self.path, frame, budget: None };
         let [edges, numbers] = self.columns(source, ["edge", name])?;
         let heading = numbers.heading.clone();
         let table = Table::of(source, vec![edges, Column { is_text: false, ..numbers }])?;

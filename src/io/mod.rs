@@ -1,5 +1,6 @@
 //! Problem files, tables and model files.
 
+mod dates;
 mod decisions;
 mod draft;
 mod features;
@@ -8,9 +9,11 @@ mod graph_file;
 mod header;
 mod model_file;
 mod number;
+mod order;
 mod output;
 mod predictions;
 mod project;
+mod quotes;
 mod records;
 mod settings;
 mod sheet;
@@ -21,9 +24,10 @@ mod toml_file;
 pub use decisions::Decisions;
 pub use frame::{Frame, Frames, Series, array_elements};
 pub use model_file::{ModelFile, Weights};
+pub use order::{Order, Rule};
 pub use output::Output;
 pub(crate) use project::summary;
-pub use project::{Part, Pool, Project, Request, Splits};
+pub use project::{HeldOut, Part, Pool, Project, Request, Splits};
 pub use records::Regrets;
 pub use settings::{DataSettings, Files, PredictSettings, Settings};
 pub use toml_file::Override;

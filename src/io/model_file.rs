@@ -51,6 +51,8 @@ struct Entry {
     elements: Option<IndexMap<String, Entry>>,
     #[serde(skip_serializing_if = "Levels::is_empty")]
     levels: Levels,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    order: Vec<String>,
 }
 
 /// One parameter's coefficients, as arrays.
@@ -116,7 +118,10 @@ impl ModelFile {
                 }
                 None => group(0),
             };
-            (predicted.name.clone(), Entry { levels: predicted.levels.clone(), ..entry })
+            (
+                predicted.name.clone(),
+                Entry { levels: predicted.levels.clone(), order: predicted.order.clone(), ..entry },
+            )
         };
         let parameters = model.layout().blocks().iter().enumerate().map(parameter).collect();
         Self { format: FORMAT, notes: Map::new(), parameters, path: PathBuf::new() }
@@ -186,7 +191,8 @@ impl ModelFile {
         let block = |recipe: &super::features::Recipe| {
             let entry = self.entry(&recipe.parameter.name)?;
             let elements = entry.elements.as_ref().map(|elements| elements.keys().cloned().collect());
-            recipe.predicted(entry.levels.clone(), elements).map_err(|error| self.mismatch(error))
+            let predicted = recipe.predicted(entry.levels.clone(), elements).map_err(|error| self.mismatch(error))?;
+            Ok(Predicted { order: entry.order.clone(), ..predicted })
         };
         let layout = Layout::new(project.schema(), project.recipes.iter().map(block).collect::<Result<_>>()?);
         self.model(&Arc::new(layout.map_err(|error| self.mismatch(error))?))

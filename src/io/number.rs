@@ -2,8 +2,11 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::dates;
 use crate::limits;
 
 /// What to say of an empty cell where a name is needed.
@@ -118,4 +121,37 @@ pub(super) fn name_order<S: AsRef<str>>(names: &[S]) -> Vec<usize> {
         None => order.sort_by(|&a, &b| by_text(a, b)),
     }
     order
+}
+
+/// Whether all `names` are numbers.
+pub(super) fn are_numbers<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> bool {
+    names.into_iter().all(|name| name.as_ref().parse().is_ok_and(f64::is_finite))
+}
+
+/// What the level `name` stands for, whichever tool wrote it: TRUE is 1, and a date is the same in any unit of time.
+pub(super) fn meaning(name: &str) -> String {
+    let truth = ["false", "true"].iter().position(|word| name.eq_ignore_ascii_case(word));
+    (truth.map(|truth| truth.to_string()))
+        .or_else(|| dates::iso(name).map(|moment| moment.to_string()))
+        .or_else(|| dates::nanoseconds(name).map(|count| format!("{count} nanoseconds")))
+        .unwrap_or_else(|| name.to_owned())
+}
+
+/// `name` in lower case and with single spaces.
+pub(super) fn folded(name: &str) -> String {
+    name.split_whitespace().join(" ").to_lowercase()
+}
+
+/// `name` without the zeros that a spreadsheet would drop from a whole number.
+pub(super) fn unpadded(name: &str) -> String {
+    if name.bytes().all(|byte| byte.is_ascii_digit()) { name.trim_start_matches('0') } else { name }.to_owned()
+}
+
+/// The first two of the distinct `names` that have the same `key`.
+pub(super) fn look_alikes<'a>(
+    mut names: impl Iterator<Item = &'a String>,
+    key: impl Fn(&str) -> String,
+) -> Option<[&'a String; 2]> {
+    let mut seen = FxHashMap::default();
+    names.find_map(|name| Some([seen.insert(key(name), name)?, name]))
 }

@@ -18,11 +18,36 @@ pub struct Output {
     target: PathBuf,
 }
 
+/// Where the links from `path` end, whether or not a file is there. An open descriptor is an end too.
+fn follow(path: &Path) -> Option<PathBuf> {
+    let step = |path: &PathBuf| {
+        let target = path.read_link().ok().filter(|_| !is_descriptor(path))?;
+        Some(folder_of(path).join(target))
+    };
+    // The system gives up on a loop after as many.
+    const MOST: usize = 40;
+    let (count, end) = std::iter::successors(Some(path.to_owned()), step).take(MOST + 1).enumerate().last()?;
+    (count < MOST).then_some(end)
+}
+
+/// Whether `path` stands for a file that this process has open, as /dev/fd/1 does.
+fn is_descriptor(path: &Path) -> bool {
+    let lists_them =
+        |folder: PathBuf| folder == Path::new("/dev/fd") || (folder.starts_with("/proc") && folder.ends_with("fd"));
+    folder_of(path).canonicalize().is_ok_and(lists_them)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 impl Output {
     /// Checks `path` before any work is spent on its contents.
     pub fn new(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
-        let output = Self { path: path.to_owned(), target: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output.target)) {
+        let looping = || Error::input("cannot write it: its links form a loop").at(Place::file(path));
+        let output = Self { path: path.to_owned(), target: follow(path).ok_or_else(looping)? };
+        let whole = path.canonicalize().ok().filter(|whole| whole.is_file());
+        if whole.is_some() && inputs.iter().any(|input| input.canonicalize().ok() == whole) {
             return Err(output.error("it is an input of this command; choose another name"));
         }
         match output.target.metadata() {
@@ -65,7 +90,7 @@ impl Output {
     /// Replaces the file in one step. On any failure the old one is untouched.
     pub fn write(&self, contents: &[u8]) -> Result<()> {
         if self.is_stream() {
-            return std::fs::write(&self.path, contents).map_err(|error| self.error(error));
+            return self.append(contents).map_err(|error| self.error(error));
         }
         let mut file = self.temporary()?;
         let mut fill = || -> std::io::Result<()> {
@@ -80,13 +105,28 @@ impl Output {
         file.persist(&self.target).map(drop).map_err(|error| self.error(error.error))
     }
 
-    /// Whether it is a device or a pipe, which can be written to but not replaced.
+    /// Whether writing would take the place of a file.
+    pub fn replaces(&self) -> bool {
+        !self.is_stream() && self.target.exists()
+    }
+
+    /// The standard streams are written as they are open, so that what is printed later comes after.
+    fn append(&self, contents: &[u8]) -> std::io::Result<()> {
+        let mut stream: Box<dyn Write> = match self.target.file_name().filter(|_| is_descriptor(&self.target)) {
+            Some(number) if number == "1" => Box::new(std::io::stdout()),
+            Some(number) if number == "2" => Box::new(std::io::stderr()),
+            _ => Box::new(std::fs::File::options().append(true).open(&self.path)?),
+        };
+        stream.write_all(contents).and_then(|()| stream.flush())
+    }
+
+    /// Whether it is a device, a pipe or an open file, which can be written to but not replaced.
     fn is_stream(&self) -> bool {
-        self.path.metadata().is_ok_and(|existing| !existing.is_file())
+        is_descriptor(&self.target) || self.path.metadata().is_ok_and(|existing| !existing.is_file())
     }
 
     fn folder(&self) -> &Path {
-        self.target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+        folder_of(&self.target)
     }
 
     fn temporary(&self) -> Result<NamedTempFile> {

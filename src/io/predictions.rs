@@ -3,12 +3,14 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::features::read_parameter;
 use super::header::{Column, same_heading};
+use super::order::{Order, Rule};
 use super::project::{Need, Part, Project};
 use super::settings::Files;
-use super::sheet::{Sheet, Sheets, instance_name};
+use super::sheet::{Keys, Sheet, Sheets, instance_name};
 use super::table::Table;
 use crate::error::{Error, Place, Result};
 use crate::exact::{Evaluation, Loss, Outcome};
@@ -30,7 +32,7 @@ impl Project {
     /// How each instance of `part` fares under the predictions in `files`, in the order of a data set's instances.
     pub fn prediction_outcomes(&self, files: &Files, part: Part) -> Result<Vec<Outcome>> {
         let (sheets, instances) = self.read_part(part, Need::Truth)?;
-        self.score_predictions(files, &sheets, instances)
+        self.score_predictions(files, &sheets, instances.into_iter())
     }
 
     pub(super) fn score_predictions(
@@ -51,23 +53,25 @@ impl Project {
                     Error::input(format!("there are no predictions for instance `{}`", instance_name(key)))
                         .at(Place::file(sheet.table.path()))
                 };
-                let rows = sheet.instances.get(key).ok_or_else(absent)?;
+                let mut rows = sheet.instances.get(key).ok_or_else(absent)?.clone();
                 let names = |sheet: &Sheet, rows: &[usize]| -> Vec<String> {
                     rows.iter().zip(0..).map(|(&row, place)| sheet.element_name(row, place)).collect()
                 };
-                let one_for_all = recipe.parameter.per_instance;
-                if !one_for_all
-                    && (names(sheet, rows) != names(own, own_rows) || sheet.naming().count() < own.naming().count())
-                {
+                let (one_for_all, wanted) = (recipe.parameter.per_instance, names(own, own_rows));
+                if names(sheet, &rows) != wanted {
+                    let places: FxHashMap<&String, usize> = wanted.iter().zip(0..).collect();
+                    rows.sort_by_cached_key(|&row| places.get(&sheet.element_name(row, 0)).copied());
+                }
+                if !one_for_all && (names(sheet, &rows) != wanted || sheet.naming().count() < own.naming().count()) {
                     let message = format!(
                         "the predictions for instance `{}` do not name the same elements as {}",
                         instance_name(key),
                         own.table.path().display()
                     );
-                    return Err(sheet.error(rows[0], message));
+                    return Err(sheet.error(sheet.instances[key][0], message));
                 }
                 let any_sign = Parameter { non_negative: false, ..recipe.parameter.clone() };
-                predicted[recipe.position] = read_parameter(sheet, rows, &any_sign, source)?;
+                predicted[recipe.position] = read_parameter(sheet, &rows, &any_sign, source)?;
             }
             differs.fetch_or(predicted != truth, Ordering::Relaxed);
             let score = || self.task().outcome(predicted, &truth, self.task().optimum(&truth)?, Loss::PostHoc);
@@ -105,7 +109,9 @@ impl Project {
                 .iter()
                 .find(|choice| headings.iter().any(|heading| same_heading(heading, choice)))
                 .unwrap_or(own);
-            let sheet = self.sheet(path, *table, vec![Column::numbers(heading)])?;
+            // Predictions are matched by name, whatever their order.
+            let keys = Keys { order: Some(Order::By(Rule::Name)), ..self.keys[*table].clone() };
+            let sheet = self.sheet(path, *table, &keys, vec![Column::numbers(heading)])?;
             Ok((sheet, Amount::Column(heading.clone())))
         };
         self.recipes.iter().map(|recipe| read(recipe.position)).collect()

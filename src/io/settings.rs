@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
+use super::order::Order;
 use super::toml_file::quoted;
 use crate::method::Training;
 
@@ -22,6 +23,9 @@ pub struct Settings {
     /// The penalty, as `{ name = amount }`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub penalty: Option<Value>,
+    /// The order of the elements, for a solver that takes them by position.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order: Option<Order>,
     /// The kind's own settings, and known parameters as a number or a column's name.
     #[serde(flatten)]
     pub problem: toml::Table,
@@ -38,7 +42,8 @@ pub struct Settings {
 
 impl Settings {
     /// The keys that every kind has.
-    pub(super) const KEYS: [&str; 7] = ["kind", "correction", "penalty", "data", "predict", "columns", "train"];
+    pub(super) const KEYS: [&str; 8] =
+        ["kind", "correction", "penalty", "order", "data", "predict", "columns", "train"];
 
     /// The keys of the `[train]` table.
     pub fn training_keys() -> Vec<String> {

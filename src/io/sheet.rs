@@ -1,14 +1,17 @@
 //! A table's rows, gathered into instances and put in element order.
 
-use std::ops::Range;
+use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::dates::{self, Reading};
 use super::frame::Source;
 use super::header::Column;
-use super::number::name_order;
+use super::number::{are_numbers, folded, look_alikes, name_order, unpadded};
+use super::order::{ASK, Order, Precedents, Rule};
 use super::table::{Cells, Table};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -23,6 +26,8 @@ pub(super) struct Keys {
     /// Whether elements may go unnamed, and so stand in the order of the file.
     pub element_optional: bool,
     pub part: Option<String>,
+    /// The order of the elements. Without one it is that of the rows, on which the instances must then agree.
+    pub order: Option<Order>,
 }
 
 impl Keys {
@@ -50,6 +55,14 @@ pub(super) fn instance_name(key: &[String]) -> String {
     key.join("/")
 }
 
+/// What to say of a table with one row for each instance.
+fn wide_table(element: &str) -> String {
+    format!(
+        "every instance has one row, but each {element} needs a row of its own, with its name under `{element}`; \
+         if the {element}s stand side by side in columns, unpivot the table"
+    )
+}
+
 impl Sheet {
     /// Reads `source`, with the columns `wanted` beside its keys.
     pub fn read(source: Source<'_>, spec: &problem::Table, keys: &Keys, wanted: Vec<Column>) -> Result<Self> {
@@ -58,6 +71,10 @@ impl Sheet {
         let mut sheet =
             Self { table: Table::of(source, columns.collect())?, keys: keys.clone(), instances: IndexMap::default() };
         let mut instances = sheet.gather();
+        let by_rows = sheet.goes_by_rows();
+        if by_rows {
+            sheet.check_agreement(&[], instances.iter())?;
+        }
         let mut previous: Option<(Vec<u32>, Vec<usize>)> = None;
         for (key, rows) in &mut instances {
             limits::check(rows.len(), limits::ELEMENTS, "elements in one instance")
@@ -69,13 +86,59 @@ impl Sheet {
             }
             let order = match previous.take() {
                 Some((known, order)) if known == codes => order,
-                _ => sheet.element_order(spec, key, rows)?,
+                _ => sheet.element_order(spec, key, rows, by_rows)?,
             };
             *rows = order.iter().map(|&place| rows[place]).collect();
             previous = Some((codes, order));
         }
         sheet.instances = instances;
         Ok(sheet)
+    }
+
+    /// Whether the elements stand in the order of their rows, for want of numbers or a given order.
+    pub fn goes_by_rows(&self) -> bool {
+        self.keys.order.is_none() && self.naming().next().is_some_and(|cells| !are_numbers(cells.names.iter()))
+    }
+
+    /// Fails unless `instances` have their elements in one order, which `trained` is a part of.
+    pub fn check_agreement<'a>(
+        &self,
+        trained: &[String],
+        instances: impl Iterator<Item = (&'a Vec<String>, &'a Vec<usize>)>,
+    ) -> Result<()> {
+        let (cells, mut precedents) = (self.table.names(&self.keys.element), Precedents::default());
+        precedents.add(trained.iter().map(String::as_str));
+        let other = if trained.is_empty() { "another instance" } else { "the training data" };
+        // The longest says most about the order.
+        for (key, rows) in instances.sorted_by_key(|(_, rows)| Reverse(rows.len())) {
+            let rows = rows.iter().copied().unique_by(|&row| cells.codes[row]).collect_vec();
+            if let Some(pair) = precedents.add(rows.iter().map(|&row| cells.name(row))) {
+                let ([a, b], name) = (pair.map(|place| cells.name(rows[place])), instance_name(key));
+                let message = format!("instance `{name}` has `{a}` before `{b}`, unlike {other}, {ASK}");
+                return Err(self.table.error(rows[pair[1]], cells, message));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses a table that has its elements side by side in one row, and so leaves nothing to choose between.
+    pub fn check_long(&self, spec: &problem::Table) -> Result<()> {
+        let is_wide = self.naming().count() == 0 && self.instances.len() == self.table.rows();
+        match is_wide && self.instances.len() > 1 && !spec.positional {
+            true => Err(self.error(0, wide_table(&spec.element))),
+            false => Ok(()),
+        }
+    }
+
+    /// A warning for each column of names in which two differ only in letter case, spacing or leading zeros.
+    pub fn near_misses(&self) -> impl Iterator<Item = String> {
+        self.table.all_names().filter_map(|cells| {
+            let [a, b] = look_alikes(cells.names.iter(), |name| unpadded(&folded(name)))?;
+            let (file, heading) = (self.table.path().display(), &cells.heading);
+            Some(format!(
+                "{file}: `{a}` and `{b}` under `{heading}` count as two names; if they are one, spell them alike"
+            ))
+        })
     }
 
     /// The columns that name a row's element, if the file has them.
@@ -122,14 +185,28 @@ impl Sheet {
     }
 
     /// The places in `rows` of the instance's elements, in order. Each must be there exactly once.
-    fn element_order(&self, spec: &problem::Table, key: &[String], rows: &[usize]) -> Result<Vec<usize>> {
+    fn element_order(
+        &self,
+        spec: &problem::Table,
+        key: &[String],
+        rows: &[usize],
+        by_rows: bool,
+    ) -> Result<Vec<usize>> {
         let (what, instance) = (&spec.element, instance_name(key));
         let elements = self.table.names(&self.keys.element);
         let names: Vec<&str> = match &spec.fixed {
             Some(fixed) => fixed.iter().map(String::as_str).collect(),
             None => {
                 let distinct: Vec<&str> = rows.iter().map(|&row| elements.name(row)).unique().collect();
-                name_order(&distinct).into_iter().map(|place| distinct[place]).collect()
+                match &self.keys.order {
+                    Some(Order::Listed(all)) => {
+                        let here: FxHashSet<&str> = distinct.into_iter().collect();
+                        all.iter().map(String::as_str).filter(|name| here.contains(name)).collect()
+                    }
+                    Some(Order::By(Rule::Rows)) => distinct,
+                    None if by_rows => distinct,
+                    _ => name_order(&distinct).into_iter().map(|place| distinct[place]).collect(),
+                }
             }
         };
         let ranks: FxHashMap<&str, usize> = names.iter().copied().zip(0..).collect();
@@ -157,10 +234,11 @@ impl Sheet {
                     (_, Some(absent)) => format!(", and that file's `{absent}` has no row here"),
                     _ => String::new(),
                 };
+                let list = if spec.fixed.is_some() { "the graph file" } else { "the list `order`" };
                 return Err(self.table.error(
                     row,
                     elements,
-                    format!("{what} `{}` is not in the graph file{guess}", elements.name(row)),
+                    format!("{what} `{}` is not in {list}{guess}", elements.name(row)),
                 ));
             };
             let part = match parts {
@@ -197,7 +275,7 @@ impl Sheet {
 }
 
 /// All of a problem's tables for one part of the data. They hold the same instances.
-pub(super) struct Sheets(pub Vec<Sheet>);
+pub(super) struct Sheets(pub Vec<Sheet>, OnceLock<Vec<Reading>>);
 
 impl Sheets {
     pub fn new(sheets: Vec<Sheet>) -> Result<Self> {
@@ -211,7 +289,7 @@ impl Sheets {
                 return Err(pair[0].error(rows[0], message));
             }
         }
-        Ok(Self(sheets))
+        Ok(Self(sheets, OnceLock::new()))
     }
 
     /// How many instances there are.
@@ -231,21 +309,58 @@ impl Sheets {
 
     /// The rows of table number `table` that belong to `instances`, in the order of its file. Each comes with its
     /// instance's position in `instances` and its own in that instance.
-    pub fn file_order(&self, table: usize, instances: Range<usize>) -> impl Iterator<Item = (usize, usize, usize)> {
+    pub fn file_order(&self, table: usize, instances: &[usize]) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
         let mut owners = vec![None; self.0[table].table.rows()];
-        for (at, instance) in instances.enumerate() {
+        for (at, &instance) in instances.iter().enumerate() {
             self.rows(instance, table).iter().zip(0..).for_each(|(&row, place)| owners[row] = Some((row, at, place)));
         }
         owners.into_iter().flatten()
     }
 
-    /// `instances` by name, so that the order of a file's rows changes no result.
+    /// The instances in order of time: by date if a column of their key has dates, and else as the file has them.
+    pub fn chronology(&self) -> Result<Vec<usize>> {
+        let all = 0..self.len();
+        let unclear = self.readings().iter().zip(self.key_columns()).find_map(|(reading, cells)| match *reading {
+            Reading::Unclear(name, why) => Some((cells, name, why)),
+            _ => None,
+        });
+        match unclear {
+            _ if self.is_dated() => Ok(self.by_name(all)),
+            Some((cells, name, why)) => {
+                let row = cells.codes.iter().position(|&code| code as usize == name).unwrap_or(0);
+                let advice = "so the latest instances are not known; write the dates as in 2026-03-01";
+                Err(self.0[0].table.error(row, cells, format!("`{}` {why}, {advice}", cells.names[name])))
+            }
+            None => Ok(all.collect()),
+        }
+    }
+
+    /// Whether a column of the instances' key has dates.
+    pub fn is_dated(&self) -> bool {
+        self.readings().iter().any(|reading| matches!(reading, Reading::Dates(_)))
+    }
+
+    /// `instances` by date and then by name, so that the order of a file's rows changes no result.
     pub fn by_name(&self, instances: impl Iterator<Item = usize>) -> Vec<usize> {
         let mut instances: Vec<usize> = instances.collect();
-        for column in (0..self.0[0].keys.instance.len()).rev() {
-            let names: Vec<&String> = instances.iter().map(|&instance| &self.key(instance)[column]).collect();
+        let columns = self.readings().iter().zip(self.key_columns()).rev();
+        // The sorts are stable, so the last one counts most.
+        for (reading, cells) in columns.sorted_by_key(|(reading, _)| matches!(reading, Reading::Dates(_))) {
+            let row = |instance: usize| self.rows(instance, 0)[0];
+            let names = instances.iter().map(|&instance| cells.name(row(instance))).collect_vec();
             instances = name_order(&names).into_iter().map(|place| instances[place]).collect();
+            if let Reading::Dates(places) | Reading::Times(places) = reading {
+                instances.sort_by_key(|&instance| places[cells.codes[row(instance)] as usize]);
+            }
         }
         instances
+    }
+
+    fn key_columns(&self) -> impl DoubleEndedIterator<Item = &Cells> + ExactSizeIterator {
+        self.0[0].keys.instance.iter().map(|heading| self.0[0].table.names(heading))
+    }
+
+    fn readings(&self) -> &[Reading] {
+        self.1.get_or_init(|| self.key_columns().map(|cells| dates::read(&cells.names.iter().collect_vec())).collect())
     }
 }

@@ -9,7 +9,9 @@ use rustc_hash::FxBuildHasher;
 use super::frame::{Frame, Source, row_name, row_place};
 use super::header::{Column, find_header, locate, reader, unquoted};
 use super::number::{self, Mark};
+use super::quotes::{RowShape, stray};
 use super::text::{line_at, read_text};
+use crate::budget::Budget;
 use crate::error::{Error, Place, Result};
 
 /// One column's cells. Names are numbered in the order in which they first appear.
@@ -51,12 +53,28 @@ fn start_of(record: &StringRecord) -> usize {
     record.position().map_or(0, |position| position.byte() as usize)
 }
 
+/// The delimiter and the header of `text`, once its quotes are known to swallow no row.
+fn header_of(text: &str, path: &Path, wanted: &[Column]) -> Result<(u8, StringRecord)> {
+    let (delimiter, header) =
+        find_header(text, wanted).ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
+    let cells = header.iter().filter(|heading| !heading.trim().is_empty()).count().max(2);
+    let numbers = wanted.iter().filter(|column| !column.is_text && !column.optional).count();
+    // Where no column is asked for, any may hold numbers.
+    let numbers = if wanted.is_empty() { 1 } else { numbers };
+    // A row may leave off the cells that may be blank.
+    let cells = cells.saturating_sub(wanted.iter().filter(|column| column.gaps).count()).max(2);
+    match stray(text, RowShape { delimiter, cells, numbers }) {
+        Some((at, fault)) => Err(Error::input(format!("{fault}; remove it, or close it where the cell ends"))
+            .at(Place::file(path).line(line_at(text, at)))),
+        None => Ok((delimiter, header)),
+    }
+}
+
 impl Table {
     /// The headings of the file at `path`, each with whether its first cells are numbers.
     pub fn survey(path: &Path) -> Result<Vec<(String, bool)>> {
         let text = read_text(path)?;
-        let (delimiter, header) =
-            find_header(&text, &[]).ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
+        let (delimiter, header) = header_of(&text, path, &[])?;
         let rows = reader(&text, delimiter).into_records().flatten().filter(|row| start_of(row) > start_of(&header));
         let rows: Vec<StringRecord> = rows.take(200).collect();
         let numeric = |position: usize| {
@@ -68,14 +86,13 @@ impl Table {
     }
 
     /// Reads the `wanted` columns of the file at `path`.
-    pub fn read(path: &Path, wanted: Vec<Column>) -> Result<Self> {
+    fn read(path: &Path, wanted: Vec<Column>, budget: Option<&Budget>) -> Result<Self> {
         let text = read_text(path)?;
         let mut table =
             Self { path: path.to_owned(), text, starts: Vec::new(), frame: None, wanted, found: Vec::new() };
-        let (delimiter, header) = find_header(&table.text, &table.wanted)
-            .ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
+        let (delimiter, header) = header_of(&table.text, path, &table.wanted)?;
         let found = table.locate_all(&header).map_err(|error| error.at(table.place_at(start_of(&header))))?;
-        (table.starts, table.found) = table.read_rows(delimiter, &header, found)?;
+        (table.starts, table.found) = table.read_rows(delimiter, &header, found, budget)?;
         if table.starts.is_empty() {
             return Err(Error::input("there are no rows under the header").at(table.place_at(start_of(&header))));
         }
@@ -83,8 +100,8 @@ impl Table {
     }
 
     /// Reads the `wanted` columns of a file or a frame.
-    pub(super) fn of(Source { path, frame }: Source<'_>, wanted: Vec<Column>) -> Result<Self> {
-        let Some(frame) = frame else { return Self::read(path, wanted) };
+    pub(super) fn of(Source { path, frame, budget }: Source<'_>, wanted: Vec<Column>) -> Result<Self> {
+        let Some(frame) = frame else { return Self::read(path, wanted, budget) };
         let (text, starts, found) = Default::default();
         let mut table = Self { path: path.to_owned(), text, starts, frame: Some(frame.clone()), wanted, found };
         let header = frame.columns.iter().map(|(heading, _)| heading).collect();
@@ -120,6 +137,7 @@ impl Table {
         delimiter: u8,
         header: &StringRecord,
         mut found: Vec<Option<Cells>>,
+        budget: Option<&Budget>,
     ) -> Result<(Vec<usize>, Vec<Option<Cells>>)> {
         let mut columns: Vec<(&Column, &mut Cells)> =
             self.wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
@@ -134,6 +152,7 @@ impl Table {
 
         let (mut rows, mut row, mut starts) = (reader(&self.text, delimiter), StringRecord::new(), Vec::new());
         while rows.read_record(&mut row).map_err(|error| Error::input(error).at(Place::file(&self.path)))? {
+            budget.filter(|_| starts.len() % 1024 == 1023).map_or(Ok(()), Budget::check)?;
             let start = start_of(&row);
             if start <= start_of(header) || row.as_slice().trim_start().is_empty() {
                 continue;
@@ -215,6 +234,11 @@ impl Table {
     pub fn get(&self, heading: &str, is_text: bool) -> Option<&Cells> {
         self.found[self.wanted.iter().position(|column| column.heading == heading && column.is_text == is_text)?]
             .as_ref()
+    }
+
+    /// All the columns of names.
+    pub fn all_names(&self) -> impl Iterator<Item = &Cells> {
+        self.found.iter().flatten().filter(|cells| !cells.names.is_empty())
     }
 
     /// A column of names that is not optional.

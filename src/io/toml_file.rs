@@ -59,7 +59,7 @@ impl FromStr for Override {
 pub(crate) struct TomlFile {
     pub path: PathBuf,
     text: String,
-    overridden: Vec<String>,
+    pub overridden: Vec<String>,
     /// Whether the overrides came from `--set`, which messages then say.
     by_flag: bool,
     frames: Frames,
@@ -105,8 +105,8 @@ impl TomlFile {
     /// The table at `path`: a frame, if one has that name in the file's folder.
     pub(super) fn source<'a>(&'a self, path: &'a Path) -> Source<'a> {
         match self.frames.iter().find(|(name, _)| *name == path || self.folder().join(name) == path) {
-            Some((name, frame)) => Source { path: name, frame: Some(frame) },
-            None => Source { path, frame: None },
+            Some((name, frame)) => Source { path: name, frame: Some(frame), budget: None },
+            None => Source { path, frame: None, budget: None },
         }
     }
 
@@ -119,7 +119,7 @@ impl TomlFile {
     }
 
     /// Whether `key` has its value from an override, and not from the file.
-    pub(super) fn overrides(&self, key: &str) -> bool {
+    pub(crate) fn overrides(&self, key: &str) -> bool {
         self.override_of(key).is_some()
     }
 

@@ -26,13 +26,22 @@ pub struct Predicted {
     pub elements: Option<Vec<String>>,
     /// The categorical features from which some of `features` were made.
     pub levels: Levels,
+    /// The order that the elements had in training, where the solver takes them as their rows have them.
+    pub order: Vec<String>,
 }
 
 impl Predicted {
     /// The parameter `name`, predicted from `features` with an intercept and shared coefficients.
     pub fn new<S: ToString>(name: &str, features: impl IntoIterator<Item = S>) -> Self {
         let features = features.into_iter().map(|feature| feature.to_string()).collect();
-        Self { name: name.to_owned(), features, intercept: true, elements: None, levels: Levels::new() }
+        Self {
+            name: name.to_owned(),
+            features,
+            intercept: true,
+            elements: None,
+            levels: Levels::new(),
+            order: Vec::new(),
+        }
     }
 
     /// Gives each of `elements` coefficients of its own.

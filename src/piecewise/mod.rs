@@ -19,7 +19,7 @@ pub use envelope::{Amounts, envelope};
 pub use function::{Piece, Piecewise};
 pub use interval::Interval;
 pub use minimum::Minimum;
-pub use number::{Number, Real, all_fit, argmin, argsort, fits, with_slack};
+pub use number::{Number, Real, all_fit, argmin, argsort, fits};
 pub use ratio::Ratio;
 pub use trace::{Traced, trace};
 

@@ -65,6 +65,19 @@ pub trait Number:
     }
 }
 
+/// Without any allowance for rounding.
+impl Number for f64 {
+    #[inline]
+    fn constant(self) -> Option<f64> {
+        Some(self)
+    }
+
+    #[inline]
+    fn estimate(self) -> f64 {
+        self
+    }
+}
+
 /// The plain number: an `f64` that treats rounding noise as a tie, just as [`Traced`](super::Traced) does.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Real(pub f64);
@@ -234,16 +247,13 @@ pub fn argsort<N: Number>(keys: &[N]) -> Vec<usize> {
     order
 }
 
-/// The most that fits in `limit`: 1e-9 of it more, so that 33.33 + 33.33 + 33.34 fits in 100.
-#[inline]
-pub fn with_slack<N: Number>(limit: N) -> N {
-    limit + limit.abs() * 1e-9
-}
-
-/// Whether `load` fits in `limit`, by [`with_slack`].
+/// Whether `load` fits in `limit`, but for rounding: 0.1 + 0.2 fits in 0.3. Whole numbers below 2^53 have no rounding,
+/// and compare exactly.
 #[inline]
 pub fn fits<N: Number>(load: N, limit: f64) -> bool {
-    load <= N::from(with_slack(Real(limit)).0)
+    const WHOLE: f64 = (1_u64 << 53) as f64;
+    let is_over_by_a_unit = |load: f64| (load - limit >= 1.0) & (limit.abs() < WHOLE);
+    load <= N::from(limit) && !load.constant().is_some_and(is_over_by_a_unit)
 }
 
 /// Whether each load [`fits`] its limit. Where one does not, γ is split on that one alone.

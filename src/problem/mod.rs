@@ -16,6 +16,8 @@ pub use schema::{Parameter, Role, Schema, Sense, Table};
 pub(crate) use sums::subset_sums;
 pub use sums::{dot, indicator, total};
 
+use std::any::Any;
+
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::piecewise::{Affine, Interval, Number, Traced, trace};
@@ -30,7 +32,7 @@ pub type Emit<'a, D> = &'a mut dyn FnMut(Interval, D) -> Result<()>;
 /// An optimization problem, with its solver.
 pub trait Problem: Send + Sync + Sized + 'static {
     /// What the solver returns. It holds an `N` only where it varies continuously with the parameters, as a flow does.
-    type Decision<N: Number>;
+    type Decision<N: Number>: 'static;
 
     /// The problem's elements and parameters.
     fn schema(&self) -> Schema;
@@ -47,6 +49,20 @@ pub trait Problem: Send + Sync + Sized + 'static {
     /// Whether `decision` meets the true constraints. Needed only if constraints can be predicted.
     fn feasible<N: Number>(&self, _decision: &Self::Decision<N>, _truth: &Parameters) -> bool {
         true
+    }
+
+    /// `decision` with every amount divided by `divisor`, by which a [`Repair::Scaled`] is checked. The default
+    /// serves a decision that is an `N`, a `Vec<N>` or a `Vec<f64>`.
+    fn divided<N: Number>(&self, decision: &Self::Decision<N>, divisor: f64) -> Option<Self::Decision<N>> {
+        fn each<N: Number>(decision: &dyn Any, divisor: f64) -> Option<Box<dyn Any>> {
+            let amounts = decision.downcast_ref::<Vec<N>>()?;
+            Some(Box::new(amounts.iter().map(|&amount| amount / divisor).collect::<Vec<N>>()))
+        }
+        let divided = match (decision as &dyn Any).downcast_ref::<N>() {
+            Some(&amount) => Box::new(amount / divisor),
+            None => each::<N>(decision, divisor).or_else(|| each::<f64>(decision, divisor))?,
+        };
+        divided.downcast().ok().map(|decision| *decision)
     }
 
     /// The Convert pass: emits the decision on each interval of `window`, for parameters that are lines in γ.

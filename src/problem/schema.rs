@@ -72,8 +72,11 @@ impl Parameter {
 pub struct Table {
     /// The column that names an element: `item`, `edge`. Its plural names the table.
     pub element: String,
-    /// The elements in order, where every instance has the same ones. Otherwise they are ordered by name.
+    /// The elements in order, where every instance has the same ones.
     pub fixed: Option<Vec<String>>,
+    /// Whether an element's position means something to the solver. If so, elements that are not `fixed` and whose
+    /// names are not numbers stand in the order of their rows. Otherwise they go by name.
+    pub positional: bool,
     /// A second naming column and its values, where each element has a row for each value: a job's machines.
     pub parts: Option<(String, Vec<String>)>,
 }
@@ -81,12 +84,17 @@ pub struct Table {
 impl Table {
     /// A table whose instances each list their own elements.
     pub fn new(element: &str) -> Self {
-        Self { element: element.to_owned(), fixed: None, parts: None }
+        Self { element: element.to_owned(), fixed: None, positional: true, parts: None }
+    }
+
+    /// Declares that the solver would do as well with the elements in any order.
+    pub fn unordered(self) -> Self {
+        Self { positional: false, ..self }
     }
 
     /// A table in which every instance has exactly these elements.
     pub fn fixed(element: &str, names: Vec<String>) -> Self {
-        Self { fixed: Some(names), ..Self::new(element) }
+        Self { fixed: Some(names), ..Self::new(element).unordered() }
     }
 
     /// The table's name in a problem file: `nodes`, `edges`.

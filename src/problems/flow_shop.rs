@@ -14,7 +14,7 @@ pub struct FlowShop;
 
 /// `flow-shop`.
 pub fn kind() -> Kind<FlowShop> {
-    Kind::new("flow-shop", &[], |_| Ok(FlowShop))
+    Kind::new("flow-shop", &[], |_| Ok(FlowShop)).built_in()
 }
 
 impl Problem for FlowShop {
@@ -22,7 +22,8 @@ impl Problem for FlowShop {
     type Decision<N: Number> = Vec<usize>;
 
     fn schema(&self) -> Schema {
-        let jobs = Table { parts: Some(("machine".into(), vec!["1".into(), "2".into()])), ..Table::new("job") };
+        let jobs =
+            Table { parts: Some(("machine".into(), vec!["1".into(), "2".into()])), ..Table::new("job").unordered() };
         Schema::new(Sense::Minimize, jobs, [Parameter::new("time", Role::Objective).non_negative()])
             .deciding("position")
     }

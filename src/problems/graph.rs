@@ -90,13 +90,25 @@ impl Graph {
 
     /// The nodes that can be reached from `source`, nearest first.
     pub(crate) fn reachable(&self, source: usize) -> Vec<usize> {
-        let mut found = IndexSet::from([source]);
+        self.search(source, false).into_iter().collect()
+    }
+
+    /// The names of the edges that no route from `source` to `sink` can take.
+    pub(super) fn off_route(&self, (source, sink): (usize, usize)) -> Vec<&String> {
+        let (reached, leading) = (self.search(source, false), self.search(sink, true));
+        let edges = self.edges.iter().zip(&self.ends);
+        edges.filter(|(_, (from, to))| !reached.contains(from) || !leading.contains(to)).map(|(name, _)| name).collect()
+    }
+
+    /// Breadth-first search along the edges, or `against` them.
+    fn search(&self, start: usize, against: bool) -> IndexSet<usize> {
+        let mut found = IndexSet::from([start]);
         let mut next = 0;
         while let Some(&node) = found.get_index(next) {
-            found.extend(self.successors(node).map(|(head, _)| head));
+            found.extend(self.arcs[node].iter().filter(|arc| (arc.id % 2 == 1) == against).map(|arc| arc.head));
             next += 1;
         }
-        found.into_iter().collect()
+        found
     }
 
     /// The nodes in an order in which every edge points forward, unless there is a cycle.

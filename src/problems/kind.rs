@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Graph;
 use crate::error::{Error, ErrorKind, Result};
 use crate::exact::Task;
-use crate::message::unknown;
+use crate::message::{some_of, unknown};
 use crate::problem::{
     Correction, NoCorrection, NoPenalty, Parameter, Penalty, PerElement, Problem, Rate, Role, Schema,
 };
@@ -20,6 +20,21 @@ pub trait Setup {
     fn graph_column(&self, name: &str) -> Result<Vec<f64>>;
     /// Whether the data has the table called `name`.
     fn has_table(&self, name: &str) -> bool;
+    /// Tells the user of something that is allowed, and probably a slip.
+    fn warn(&self, warning: String);
+
+    /// The graph with the names of its `source` and its `sink`.
+    fn network(&self) -> Result<(Graph, String, String)> {
+        let (graph, source, sink) = (self.graph()?, self.text("source")?, self.text("sink")?);
+        let idle = graph.off_route(graph.terminals(&source, &sink)?);
+        if !idle.is_empty() {
+            let (count, names) = (idle.len(), some_of(idle));
+            self.warn(format!(
+                "{count} edge(s) lie on no route from `{source}` to `{sink}`, as edges are directed: {names}"
+            ));
+        }
+        Ok((graph, source, sink))
+    }
 }
 
 /// What a problem file gives for a penalty or a known parameter.
@@ -70,19 +85,35 @@ pub struct Kind<P> {
     build: Build<P>,
     corrections: Vec<(String, Assemble<P>)>,
     penalties: Vec<NamedPenalty>,
+    /// The corrections and penalties that are this crate's, if the problem is.
+    built_in: Option<Vec<String>>,
 }
 
 impl<P: Problem> Kind<P> {
     /// The kind `name`, whose problem `build` makes from the settings under `keys`.
     pub fn new(name: &str, keys: &[&str], build: impl Fn(&dyn Setup) -> Result<P> + Send + Sync + 'static) -> Self {
         let keys = keys.iter().map(ToString::to_string).collect();
-        Self { name: name.to_owned(), keys, build: Box::new(build), corrections: Vec::new(), penalties: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            keys,
+            build: Box::new(build),
+            corrections: Vec::new(),
+            penalties: Vec::new(),
+            built_in: None,
+        }
+    }
+
+    /// Marks all that it has so far as this crate's code, which changes only with the crate's version.
+    pub(super) fn built_in(self) -> Self {
+        let corrections = self.corrections.iter().map(|(name, _)| name.clone());
+        Self { built_in: Some(corrections.chain(self.penalties.iter().map(|own| own.name.clone())).collect()), ..self }
     }
 
     /// Adds a correction, in place of any of the same name.
     pub fn correction(mut self, name: &str, correction: impl Correction<P>) -> Self {
         let correction = Arc::new(correction);
         let assemble = move |problem, schema, penalty| Task::assemble(problem, schema, correction.clone(), penalty);
+        self.built_in.iter_mut().for_each(|names| names.retain(|other| other != name));
         self.corrections.retain(|(other, _)| other != name);
         self.corrections.push((name.to_owned(), Box::new(assemble)));
         self
@@ -96,6 +127,7 @@ impl<P: Problem> Kind<P> {
         make: impl Fn(&Amount, &mut Schema) -> Result<Q> + Send + Sync + 'static,
     ) -> Self {
         let make: MakePenalty = Box::new(move |amount, schema| Ok(Arc::new(make(amount, schema)?)));
+        self.built_in.iter_mut().for_each(|names| names.retain(|other| other != name));
         self.penalties.retain(|other| other.name != name);
         self.penalties.push(NamedPenalty { name: name.to_owned(), make, unsuited: Vec::new() });
         self
@@ -143,6 +175,8 @@ pub(crate) trait AnyKind: Send + Sync {
     /// The settings that it reads, apart from its parameters.
     fn keys(&self) -> &[String];
     fn corrections(&self) -> Vec<&str>;
+    /// Whether the problem, and these corrections and penalties of it, are all this crate's code.
+    fn is_built_in(&self, names: &[&str]) -> bool;
     /// The penalties that suit `correction`.
     fn penalties(&self, correction: &str) -> Vec<&str>;
     fn task(&self, setup: &dyn Setup, correction: Option<&str>, penalty: Option<(&str, &Amount)>) -> Result<Task>;
@@ -155,6 +189,10 @@ impl<P: Problem> AnyKind for Kind<P> {
 
     fn keys(&self) -> &[String] {
         &self.keys
+    }
+
+    fn is_built_in(&self, names: &[&str]) -> bool {
+        self.built_in.as_ref().is_some_and(|ours| names.iter().all(|name| ours.iter().any(|own| own == name)))
     }
 
     fn corrections(&self) -> Vec<&str> {

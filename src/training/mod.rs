@@ -63,7 +63,9 @@ pub struct Trained {
     pub model: Model,
     /// The model that the method started from, if it is one that improves on a start.
     pub start: Option<LinearModel>,
-    /// The settings, with those that the method chose filled in.
+    /// Whether training ended before its first step, so that the model is only the start.
+    pub only_start: bool,
+    /// The settings that the method used, with those that it chose filled in. They give the same model again.
     pub settings: Training,
     /// The steps that led to the model.
     pub history: Vec<Step>,
@@ -80,6 +82,10 @@ pub struct Trained {
 impl Trained {
     /// What the user should know of how it went.
     pub fn warning(&self) -> Option<String> {
+        if self.only_start {
+            let method = self.settings.method;
+            return Some(format!("{method} ended before its first step, so the model is only its start"));
+        }
         let skipped: usize = self.history.iter().filter_map(|step| step.skipped).sum();
         (skipped > 0).then(|| {
             format!(
@@ -122,13 +128,17 @@ pub fn train_with(data: &Dataset, settings: &Training, options: Options<'_>) -> 
     method.check(data)?;
     let Options { valid, init, monitor } = options;
     let monitor = Monitor { budget: monitor.budget.limited_to(settings.time_limit), ..monitor };
+    let (data, valid) = (&data.under(&monitor.budget), valid.map(|valid| valid.under(&monitor.budget)));
+    let (valid, mut settings) = (valid.as_ref(), settings.relevant());
     if let Some(init) = &init {
+        (settings.start, settings.strength) = (None, None);
         check_start(data, method, init)?;
     }
 
     let closed = |model: Model, settings: Training| Trained {
         model,
         start: None,
+        only_start: false,
         settings,
         history: Vec::new(),
         stop_reason: StopReason::Finished,
@@ -142,34 +152,54 @@ pub fn train_with(data: &Dataset, settings: &Training, options: Options<'_>) -> 
         stop_reason,
         ..closed(Model::Linear(model), settings)
     };
-    let trained = match method {
-        Method::BlS => {
-            let start = init.clone().unwrap_or_else(|| baselines::ridge(data, settings.strength).0);
-            stepped(smooth::fit(data, valid, &start, init.is_some(), settings, &monitor)?, start, settings.clone())
-        }
-        Method::BlC | Method::Bl => {
-            let start = init.unwrap_or_else(|| baselines::ridge(data, settings.strength).0);
-            let (loss, passes) = (
-                if method == Method::Bl { Loss::Uncorrected } else { Loss::PostHoc },
-                settings.passes.unwrap_or(PASSES),
-            );
-            let fit = coordinate_descent(data, start.clone(), loss, passes, &monitor)?;
-            stepped(fit, start, Training { passes: Some(passes), ..settings.clone() })
-        }
-        Method::Ridge => {
-            let (model, strength) = baselines::ridge(data, settings.strength);
-            closed(Model::Linear(model), Training { strength, ..settings.clone() })
-        }
-        Method::Constant => closed(Model::Linear(baselines::constant(data)), settings.clone()),
-        Method::Knn | Method::Cart | Method::Forest | Method::Mlp => {
-            let (model, stop_reason) = Regressors::fit(data, valid, settings, &monitor.budget)?;
-            Trained { stop_reason, ..closed(Model::Regressors(model), settings.clone()) }
-        }
-        Method::Mse | Method::Spo | Method::Blackbox | Method::IntoptC | Method::Sfge => {
-            let run = baselines::descend(data, valid, settings, init.as_ref(), &monitor)?;
-            Trained { effort: Some(run.effort), records: run.records, ..stepped(run.fit, run.start, run.settings) }
-        }
+    let (settings, mut start) = (&settings, init.clone());
+    let mut ridge_start = || {
+        Ok::<_, Error>(match &start {
+            Some(start) => start.clone(),
+            None => start.insert(baselines::ridge(data, settings.strength)?.0).clone(),
+        })
     };
+    let mut run = || {
+        Ok(match method {
+            Method::BlS => {
+                let (start, passes) = (ridge_start()?, settings.passes.or(Some(smooth::ROUNDS)));
+                let fit = smooth::fit(data, valid, &start, init.is_some(), settings, &monitor)?;
+                stepped(fit, start, Training { passes, ..settings.clone() })
+            }
+            Method::BlC | Method::Bl => {
+                let (start, passes) = (ridge_start()?, settings.passes.unwrap_or(PASSES));
+                let loss = if method == Method::Bl { Loss::Uncorrected } else { Loss::PostHoc };
+                let fit = coordinate_descent(data, start.clone(), loss, passes, &monitor)?;
+                stepped(fit, start, Training { passes: Some(passes), ..settings.clone() })
+            }
+            Method::Ridge => {
+                let (model, strength) = baselines::ridge(data, settings.strength)?;
+                closed(Model::Linear(model), Training { strength, ..settings.clone() })
+            }
+            Method::Constant => closed(Model::Linear(baselines::constant(data)), settings.clone()),
+            Method::Knn | Method::Cart | Method::Forest | Method::Mlp => {
+                let (model, stop_reason) = Regressors::fit(data, valid, settings, &monitor.budget)?;
+                Trained { stop_reason, ..closed(Model::Regressors(model), settings.clone()) }
+            }
+            Method::Mse | Method::Spo | Method::Blackbox | Method::IntoptC | Method::Sfge => {
+                let run = baselines::descend(data, valid, settings, init.as_ref(), &monitor)?;
+                Trained { effort: Some(run.effort), records: run.records, ..stepped(run.fit, run.start, run.settings) }
+            }
+        })
+    };
+    let mut trained = run().or_else(|error| {
+        let (stop_reason, start) = (StopReason::from_error(error)?, start.unwrap_or_else(|| baselines::constant(data)));
+        Ok(stepped(Fit { model: start.clone(), history: Vec::new(), stop_reason }, start, settings.clone()))
+    })?;
+    let unmoved = trained.start.is_some() && trained.model.linear().ok() == trained.start.as_ref();
+    trained.only_start = unmoved
+        && match trained.stop_reason {
+            StopReason::TimeLimit | StopReason::Interrupted => true,
+            StopReason::PassLimit | StopReason::EpochLimit => {
+                trained.history.len() <= 1 && trained.effort.is_none_or(|effort| effort.epochs == 0)
+            }
+            StopReason::Converged | StopReason::NoValidGain | StopReason::Finished => false,
+        };
     if trained.model.linear().is_ok_and(|model| !model.coefficients().iter().all(|coefficient| coefficient.is_finite()))
     {
         return Err(Error::input("a coefficient overflowed; the features and parameters are on scales too far apart"));

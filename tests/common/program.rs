@@ -22,6 +22,15 @@ impl Folder {
         folder
     }
 
+    /// A copy of the folder `name` in tests/cases.
+    pub fn case(name: &str) -> Self {
+        let folder = Self::new();
+        for file in std::fs::read_dir(format!("{ROOT}/tests/cases/{name}")).unwrap().map(Result::unwrap) {
+            std::fs::copy(file.path(), folder.0.path().join(file.file_name())).unwrap();
+        }
+        folder
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -69,6 +78,15 @@ impl Folder {
     #[track_caller]
     pub fn number(&self, arguments: &str, key: &str) -> f64 {
         self.json(arguments)[key].as_f64().unwrap()
+    }
+
+    /// The standard error of a run that must succeed.
+    #[track_caller]
+    pub fn warnings(&self, arguments: &str) -> String {
+        let output = self.run(arguments);
+        let text = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success(), "{arguments}: {text}");
+        text
     }
 
     /// Checks that a run is refused with status 2 and one line, which has all of `parts`.

@@ -44,7 +44,7 @@ fn best<T>(options: impl Iterator<Item = T>, score: impl Fn(&T) -> f64, noise: f
 }
 
 fn fits(set: usize, weights: &[f64], capacity: f64) -> bool {
-    sum(set, weights) <= capacity.max(0.0) * (1.0 + 1e-9) + noise(weights)
+    sum(set, weights) <= capacity.max(0.0) + noise(weights)
 }
 
 /// The chosen items as bits. The least number wins a tie.
@@ -119,7 +119,7 @@ pub fn max_flow_regret(
     charge: Charge,
 ) -> f64 {
     let ((value, flow, paths), optimum) = (max_flow(edges, sink, predicted), max_flow(edges, sink, truth).0);
-    let over = (0..edges.len()).filter(|&edge| flow[edge] > truth[edge] * (1.0 + 1e-9) + 1e-13 * value);
+    let over = (0..edges.len()).filter(|&edge| flow[edge] > truth[edge] * (1.0 + 1e-12) + 1e-13 * value);
     let Some(factor) = over.map(|edge| truth[edge] / flow[edge]).reduce(f64::min) else {
         return (optimum - value).abs();
     };

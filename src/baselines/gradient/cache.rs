@@ -172,6 +172,7 @@ impl<'a> Oracle<'a> {
     }
 
     fn solve(&mut self, at: usize, values: &[f64]) -> Result<Vec<f64>> {
+        self.data.budget().check()?;
         let parameters = &mut self.parameters[at];
         parameters[self.data.layout().parameters()[0]]
             .iter_mut()

@@ -138,6 +138,7 @@ impl Gradient for IntOpt<'_> {
     fn differentiate(&mut self, batch: &[usize], values: &mut [Vec<f64>]) -> Result<()> {
         self.calls += batch.len() as u64;
         let one = |(&at, values): (&usize, &mut Vec<f64>)| {
+            self.data.budget().check()?;
             self.barrier.differentiate(values, &self.data.instances()[at].truth[0])
         };
         try_map(batch.par_iter().zip(values), one).map(drop)

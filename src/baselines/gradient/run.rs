@@ -11,7 +11,7 @@ use crate::exact::Dataset;
 use crate::history::{Fit, Monitor, Recorder, Step, StopReason};
 
 pub(super) struct Run<'a> {
-    pub features: &'a Standardized<'a>,
+    pub features: &'a Standardized,
     /// The data that scores each epoch, if anything is chosen.
     pub valid: Option<&'a Dataset>,
     pub keep_best: bool,
@@ -44,44 +44,43 @@ impl Run<'_> {
         let (mut adam, mut gradient) = (Adam::new(weights.len(), self.gradient_size), vec![0.0; weights.len()]);
         let mut values = vec![Vec::new(); self.batch.min(order.len())];
         let (mut mean, mut steps) = (weights.clone(), 0);
-        let mut stop_reason = StopReason::EpochLimit;
-        for epoch in 1..=self.epochs {
-            order.shuffle(random);
-            for batch in order.chunks(self.batch) {
-                if let Err(error) = monitor.budget.check() {
-                    stop_reason = StopReason::from_error(error)?;
-                    break;
+        let mut epochs = || {
+            for epoch in 1..=self.epochs {
+                order.shuffle(random);
+                for batch in order.chunks(self.batch) {
+                    monitor.budget.check()?;
+                    let values = &mut values[..batch.len()];
+                    batch.iter().zip(&mut *values).for_each(|(&at, values)| features.predict(&weights, at, values));
+                    method.differentiate(batch, values)?;
+                    gradient.fill(0.0);
+                    batch.iter().zip(&*values).for_each(|(&at, slopes)| features.accumulate(at, slopes, &mut gradient));
+                    gradient.iter_mut().for_each(|slope| *slope /= batch.len() as f64);
+                    adam.step(&mut weights, &gradient, self.rate);
+                    steps = self.averaged.min(steps + 1);
+                    let share = (steps as f64).recip();
+                    mean.iter_mut()
+                        .zip(&weights)
+                        .for_each(|(mean, weight)| *mean = (1.0 - share) * *mean + share * weight);
+                    if !weights.iter().all(|weight| weight.is_finite()) {
+                        return Err(Error::setting(
+                            "train.learning_rate",
+                            "the coefficients overflowed; use a smaller one",
+                        ));
+                    }
                 }
-                let values = &mut values[..batch.len()];
-                batch.iter().zip(&mut *values).for_each(|(&at, values)| features.predict(&weights, at, values));
-                method.differentiate(batch, values)?;
-                gradient.fill(0.0);
-                batch.iter().zip(&*values).for_each(|(&at, slopes)| features.accumulate(at, slopes, &mut gradient));
-                gradient.iter_mut().for_each(|slope| *slope /= batch.len() as f64);
-                adam.step(&mut weights, &gradient, self.rate);
-                steps = self.averaged.min(steps + 1);
-                let share = (steps as f64).recip();
-                mean.iter_mut().zip(&weights).for_each(|(mean, weight)| *mean = (1.0 - share) * *mean + share * weight);
-                if !weights.iter().all(|weight| weight.is_finite()) {
-                    return Err(Error::setting(
-                        "train.learning_rate",
-                        "the coefficients overflowed; use a smaller one",
-                    ));
+                let model = features.model(&mean);
+                let valid_loss = self.valid.map(|valid| method.validate(valid, &model)).transpose()?;
+                recorder.record(Step { round: epoch, valid_loss, ..method.end_epoch() }, &model);
+                if !self.keep_best || valid_loss.is_none() || valid_loss < best.0 {
+                    best = (valid_loss, epoch, model);
+                }
+                if epoch - best.1 >= self.patience {
+                    return Ok(StopReason::NoValidGain);
                 }
             }
-            let model = features.model(&mean);
-            let valid_loss = self.valid.map(|valid| method.validate(valid, &model)).transpose()?;
-            recorder.record(Step { round: epoch, valid_loss, ..method.end_epoch() }, &model);
-            if !self.keep_best || valid_loss.is_none() || valid_loss < best.0 {
-                best = (valid_loss, epoch, model);
-            }
-            if stop_reason == StopReason::EpochLimit && epoch - best.1 >= self.patience {
-                stop_reason = StopReason::NoValidGain;
-            }
-            if stop_reason != StopReason::EpochLimit {
-                break;
-            }
-        }
+            Ok(StopReason::EpochLimit)
+        };
+        let stop_reason = epochs().or_else(StopReason::from_error)?;
         Ok((recorder.finish(best.2, stop_reason), best.1))
     }
 }

@@ -35,6 +35,7 @@ impl Gradient for Sfge<'_> {
             let truth = &self.data.instances()[at].truth;
             let mut noise = vec![0.0; predictions.len()];
             for sample in 0..self.samples {
+                self.data.budget().check()?;
                 // In mirrored pairs, an instance's own difficulty cancels.
                 noise.iter_mut().for_each(|noise| {
                     *noise = if sample % 2 == 0 { self.random.sample(StandardNormal) } else { -*noise }

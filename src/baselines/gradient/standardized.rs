@@ -22,15 +22,15 @@ struct Matrix {
     groups: Option<Vec<usize>>,
 }
 
-pub(super) struct Standardized<'a> {
-    data: &'a Dataset,
+pub(super) struct Standardized {
+    data: Dataset,
     blocks: Vec<Block>,
     instances: Vec<Vec<Matrix>>,
 }
 
-impl<'a> Standardized<'a> {
+impl Standardized {
     /// `units` has, for each block, what a prediction of one stands for.
-    pub fn new(data: &'a Dataset, units: &[f64]) -> Self {
+    pub fn new(data: &Dataset, units: &[f64]) -> Self {
         let layout = data.layout();
         let block = |(block, predicted): (usize, &crate::model::Predicted)| Block {
             start: layout.range(block).start,
@@ -58,11 +58,11 @@ impl<'a> Standardized<'a> {
             .iter()
             .map(|instance| instance.features.iter().enumerate().map(matrix).collect())
             .collect();
-        Self { data, blocks, instances }
+        Self { data: data.clone(), blocks, instances }
     }
 
-    pub fn data(&self) -> &'a Dataset {
-        self.data
+    pub fn data(&self) -> &Dataset {
+        &self.data
     }
 
     /// For each weight, how many features its block has, or `None` for an intercept that stays at zero.

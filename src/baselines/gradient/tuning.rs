@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use ndarray::Array1;
 use ordered_float::OrderedFloat;
 use rand::seq::SliceRandom;
@@ -55,9 +55,8 @@ pub(crate) struct Descent {
 
 /// What all runs share.
 struct Shared<'a> {
-    features: Standardized<'a>,
+    features: Standardized,
     valid: Option<&'a Dataset>,
-    settings: &'a Training,
     init: Option<&'a LinearModel>,
     /// Each predicted parameter's standard deviation.
     spreads: Vec<f64>,
@@ -83,30 +82,74 @@ pub(crate) fn descend(
             .under("train.loss"));
     }
     let spreads: Vec<f64> = (0..all.layout().blocks().len()).map(|block| spread(&all.truths(block))).collect();
-    let candidates = candidates(settings, init.is_some(), spreads[0]);
-    let chooses = candidates.len() > 1 || keeps_best(settings);
-    let split = (chooses && valid.is_none()).then(|| hold_out(all, settings.seed));
-    let (data, valid) = split.as_ref().map_or((all, valid.filter(|_| chooses)), |(data, valid)| (data, Some(valid)));
-
-    // A given rate is for targets as they are. Ours are for targets of spread one.
-    let units = if settings.learning_rate.is_some() { vec![1.0; spreads.len()] } else { spreads.clone() };
-    let needs_targets = matches!(settings.method, Method::Spo | Method::Blackbox);
-    let shared = Shared {
-        features: Standardized::new(data, &units),
-        targets: data.map(0..if needs_targets { data.len() } else { 0 }, |_, instance| {
-            data.task().solve(&lift(&instance.truth))
-        })?,
-        paths: if settings.method == Method::IntoptC { data.task().packing()? } else { Vec::new() },
-        unit: units[0],
-        valid,
-        settings,
-        init,
-        spreads,
+    let plain = settings.learning_rate.is_some();
+    let settings = &Training {
+        scale_targets: settings.scale_targets.or(Some(!plain)),
+        averaged: settings.averaged.or(Some(if plain { 1 } else { AVERAGED })),
+        batch: settings.batch.or(Some(32)),
+        ..settings.clone()
     };
-    if let [only] = &candidates[..] {
-        return shared.run(only, monitor);
+    let candidates = candidates(settings, init.is_some(), spreads[0]);
+    let shared = |data, valid| Shared::new(data, valid, settings, init, &spreads);
+    let chooses = candidates.len() > 1 || keeps_best(settings);
+    if !chooses || valid.is_some() {
+        return choose(&shared(all, valid.filter(|_| chooses))?, &candidates, monitor);
     }
 
+    // The hook sees the kept run alone, so each run's models wait until the choice is made.
+    let models = [(); 2].map(|()| Mutex::new(Vec::new()));
+    let [keep_part, keep_refit] = models.each_ref().map(|models| {
+        move |_: &Step, model: &LinearModel| models.lock().expect("one run, one thread").push(model.clone())
+    });
+    let buffered = |keep| Monitor { budget: monitor.budget.clone(), hook: monitor.hook.map(|_| keep) };
+    let (train, held_out) = hold_out(all, settings.seed);
+    let mut part = choose(&shared(&train, Some(&held_out))?, &candidates, &buffered(&keep_part as _))?;
+
+    // The choice is fitted again on all the data. Epochs and runs differ by chance, so the best on that data is kept.
+    let (keep_best, epochs) = (keeps_best(settings), Some(part.fit.history.len() - 1));
+    let again = Training { keep_best: Some(keep_best), epochs, ..part.settings.clone() };
+    let refit = shared(all, keep_best.then_some(all)).and_then(|shared| {
+        let to_beat = keep_best.then(|| shared.method(&again)?.0.validate(all, &part.fit.model)).transpose()?;
+        Ok((shared.run(&again, &buffered(&keep_refit as _))?, to_beat))
+    });
+    let refit = match refit {
+        Ok((mut refit, to_beat)) => {
+            let Effort { runs, epochs, solver_calls, .. } = part.effort;
+            part.effort = Effort {
+                runs: runs + 1,
+                epochs: epochs + refit.effort.epochs,
+                solver_calls: solver_calls + refit.effort.solver_calls,
+                ..part.effort
+            };
+            refit.fit.history.iter_mut().for_each(|step| step.loss = step.valid_loss.take());
+            let is_whole = refit.fit.stop_reason == StopReason::EpochLimit;
+            if !is_whole {
+                part.fit.stop_reason = refit.fit.stop_reason;
+            }
+            (refit.fit.stop_reason, refit.effort) =
+                (part.fit.stop_reason, Effort { kept_epoch: refit.effort.kept_epoch, ..part.effort });
+            (is_whole && refit.fit.history[refit.effort.kept_epoch].loss <= to_beat).then_some(refit)
+        }
+        Err(error) => {
+            part.fit.stop_reason = StopReason::from_error(error)?;
+            None
+        }
+    };
+    (part.settings.epochs, part.settings.keep_best) = (settings.epochs, settings.keep_best);
+    let (models, kept) =
+        (models[usize::from(refit.is_some())].lock().expect("training is over"), refit.unwrap_or(part));
+    monitor
+        .hook
+        .iter()
+        .for_each(|hook| kept.fit.history.iter().zip(&*models).for_each(|(step, model)| hook(step, model)));
+    Ok(kept)
+}
+
+/// The run of `candidates` that does best on the validation data.
+fn choose(shared: &Shared<'_>, candidates: &[Training], monitor: &Monitor<'_>) -> Result<Descent> {
+    if let [only] = candidates {
+        return shared.run(only, monitor);
+    }
     // The hook sees the chosen run alone, so each run's models wait until the choice is made.
     let try_out = |candidate: &Training| {
         let models = Mutex::new(Vec::new());
@@ -115,13 +158,16 @@ pub(crate) fn descend(
             .run(candidate, &Monitor { budget: monitor.budget.clone(), hook: monitor.hook.map(|_| &keep as _) })?;
         Ok((run, models.into_inner().expect("one run, one thread")))
     };
-    let runs: Vec<(Descent, Vec<LinearModel>)> = candidates.par_iter().map(try_out).collect::<Result<_>>()?;
+    let (runs, errors): (Vec<(Descent, Vec<LinearModel>)>, Vec<Error>) =
+        candidates.par_iter().map(try_out).collect::<Vec<_>>().into_iter().partition_result();
+    let mut reasons = runs.iter().map(|(run, _)| run.fit.stop_reason).collect_vec();
+    for error in errors {
+        reasons.push(if runs.is_empty() { return Err(error) } else { StopReason::from_error(error)? });
+    }
     let (epochs, solver_calls) =
         runs.iter().fold((0, 0), |sum, (run, _)| (sum.0 + run.effort.epochs, sum.1 + run.effort.solver_calls));
-    let cut_short = runs
-        .iter()
-        .map(|(run, _)| run.fit.stop_reason)
-        .find(|reason| matches!(reason, StopReason::TimeLimit | StopReason::Interrupted));
+    let cut_short =
+        reasons.into_iter().find(|reason| matches!(reason, StopReason::TimeLimit | StopReason::Interrupted));
     let regret = |run: &Descent| run.fit.history[run.effort.kept_epoch].valid_loss.map(OrderedFloat);
     let (mut best, models) = runs.into_iter().min_by_key(|(run, _)| regret(run)).expect("there are candidates");
     if let Some(hook) = monitor.hook {
@@ -151,14 +197,15 @@ fn hold_out(data: &Dataset, seed: u64) -> (Dataset, Dataset) {
     }
 }
 
-/// `settings`, with each combination of those that it leaves open. Open rates are for targets of spread one.
+/// `settings`, with each combination of those that it leaves open.
 fn candidates(settings: &Training, has_init: bool, spread: f64) -> Vec<Training> {
     let open = |given: Option<f64>, applies: bool, choices: &[f64]| match given {
         None if applies => choices.iter().copied().map(Some).collect(),
         _ => vec![given],
     };
     let method = settings.method;
-    let rates = open(settings.learning_rate, true, &[0.003, 0.015, 0.075]);
+    let unit = if settings.scale_targets == Some(true) { 1.0 } else { spread };
+    let rates = open(settings.learning_rate, true, &[0.003, 0.015, 0.075].map(|rate| rate * unit));
     // The Hamming loss pushes by λ itself, and the regret loss by λ times the true values.
     let push = if settings.loss == Some(BlackboxLoss::Hamming) { spread } else { 1.0 };
     let lambdas = open(settings.lambda, method == Method::Blackbox, &[0.3, 2.0, 12.0].map(|lambda| lambda * push));
@@ -167,7 +214,7 @@ fn candidates(settings: &Training, has_init: bool, spread: f64) -> Vec<Training>
         _ if has_init => vec![None],
         (Some(start), _) => vec![Some(start)],
         (None, Some(_)) => vec![Some(Start::Random)],
-        (None, None) if method == Method::Mse => vec![None],
+        (None, None) if method == Method::Mse => vec![Some(Start::Mean)],
         (None, None) if matches!(method, Method::IntoptC | Method::Sfge) => vec![Some(Start::Ridge)],
         (None, None) => vec![Some(Start::Ridge), Some(Start::Random)],
     };
@@ -176,21 +223,40 @@ fn candidates(settings: &Training, has_init: bool, spread: f64) -> Vec<Training>
     iproduct!(rates, lambdas, sigmas, starts).map(candidate).collect()
 }
 
-impl Shared<'_> {
+impl<'a> Shared<'a> {
+    fn new(
+        data: &Dataset,
+        valid: Option<&'a Dataset>,
+        settings: &Training,
+        init: Option<&'a LinearModel>,
+        spreads: &[f64],
+    ) -> Result<Self> {
+        let units = if settings.scale_targets == Some(true) { spreads.to_vec() } else { vec![1.0; spreads.len()] };
+        let targets = match settings.method {
+            Method::Spo | Method::Blackbox => {
+                data.map(0..data.len(), |_, instance| data.task().solve(&lift(&instance.truth)))?
+            }
+            _ => Vec::new(),
+        };
+        let paths = if settings.method == Method::IntoptC { data.task().packing()? } else { Vec::new() };
+        let (unit, features) = (units[0], data.regress(move |data| Standardized::new(data, &units))?);
+        Ok(Self { features, targets, paths, unit, valid, init, spreads: spreads.to_vec() })
+    }
+
     fn run(&self, candidate: &Training, monitor: &Monitor<'_>) -> Result<Descent> {
         let data = self.features.data();
         let mut random = ChaCha8Rng::seed_from_u64(candidate.seed);
         let weights = match (self.init, candidate.start) {
             (Some(init), _) => self.features.weights(init),
-            (None, Some(Start::Ridge)) => self.features.weights(&ridge(data, candidate.strength).0),
+            (None, Some(Start::Ridge)) => self.features.weights(&ridge(data, candidate.strength)?.0),
             // `mse` starts at the mean, as our small steps would take long to reach targets far from zero.
-            (None, None) => {
+            (None, Some(Start::Mean)) => {
                 let means = self.features.weights(&constant(data));
                 means.into_iter().zip(self.features.fan_ins()).map(|(mean, free)| free.map_or(0.0, |_| mean)).collect()
             }
             (None, _) => {
                 // As PyTorch starts a linear layer, or smaller where the targets are in our units.
-                let size = if self.settings.learning_rate.is_some() { 1.0 } else { 0.1 };
+                let size = if candidate.scale_targets == Some(true) { 0.1 } else { 1.0 };
                 let mut draw = |fan_in: usize| size * random.random_range(-1.0..1.0) / (fan_in.max(1) as f64).sqrt();
                 self.features.fan_ins().map(|fan_in| fan_in.map_or(0.0, &mut draw)).collect()
             }
@@ -204,25 +270,31 @@ impl Shared<'_> {
             valid: self.valid,
             keep_best: keeps_best(candidate),
             patience: if candidate.epochs.is_some() { usize::MAX } else { epochs / 3 },
-            averaged: if self.settings.learning_rate.is_some() { 1 } else { AVERAGED },
+            averaged: candidate.averaged.unwrap_or(1),
             gradient_size: slope_size * self.unit,
-            epochs,
+            epochs: match (candidate.epochs, candidate.max_epochs) {
+                (Some(_), Some(most)) => epochs.min(most),
+                (_, most) => most.unwrap_or(epochs),
+            },
             batch,
             rate,
         };
         let (fit, kept_epoch) = run.descend(weights, &mut *method, &mut random, monitor)?;
         let solver_calls = fit.history.iter().filter_map(|step| step.solver_calls).sum();
         let effort = Effort { runs: 1, epochs: fit.history.len() - 1, solver_calls, kept_epoch };
-        let records = method
-            .into_records()
-            .map(|records| Ok(CacheRecords { elements: self.element_shares(&fit.model)?, ..records }))
-            .transpose()?;
-        let settings = Training { learning_rate: Some(rate * self.unit), batch: Some(batch), ..candidate.clone() };
+        let with_shares = |records| match self.element_shares(&fit.model) {
+            Err(error) if error.is_stop() => Ok(records),
+            elements => Ok(CacheRecords { elements: elements?, ..records }),
+        };
+        let records = method.into_records().map(with_shares).transpose()?;
+        // With these, a run goes straight to the same model.
+        let strength = candidate.strength.filter(|_| candidate.start == Some(Start::Ridge));
+        let settings = Training { epochs: Some(kept_epoch), keep_best: Some(false), strength, ..candidate.clone() };
         Ok(Descent { fit, start, settings, effort, records })
     }
 
     /// The method of `candidate`, and about how large its gradient in a prediction is.
-    fn method<'a>(&'a self, candidate: &'a Training) -> Result<(Box<dyn Gradient + 'a>, f64)> {
+    fn method<'b>(&'b self, candidate: &'b Training) -> Result<(Box<dyn Gradient + 'b>, f64)> {
         let (data, spread) = (self.features.data(), self.spreads[0]);
         let decisive = |rule| Ok(Box::new(Decisive { oracle: Oracle::new(data, &self.targets, candidate)?, rule }));
         Ok(match (candidate.method, candidate.lambda) {

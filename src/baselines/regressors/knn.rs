@@ -6,6 +6,7 @@ use kdtree::KdTree;
 use kdtree::distance::squared_euclidean;
 use serde::{Deserialize, Serialize};
 
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::Rows;
 use crate::model::Scaling;
@@ -22,19 +23,24 @@ pub(crate) struct Neighbours {
     points: Vec<Vec<f64>>,
     targets: Vec<f64>,
     #[serde(skip)]
-    index: OnceLock<std::result::Result<Index, kdtree::ErrorKind>>,
+    index: OnceLock<Result<Index>>,
 }
 
 impl Neighbours {
-    pub fn new(rows: Rows, k: usize) -> Self {
+    pub fn new(rows: Rows, k: usize, budget: &Budget) -> Result<Self> {
         let points = rows.features.rows().into_iter().map(|row| row.to_vec()).collect();
-        Self {
-            k,
-            scaling: Scaling::of(&rows.features, true),
-            points,
-            targets: rows.targets.to_vec(),
-            index: OnceLock::new(),
+        let (scaling, targets) = (Scaling::of(&rows.features, true), rows.targets.to_vec());
+        let neighbours = Self { k, scaling, points, targets, index: OnceLock::new() };
+        Ok(Self { index: Ok(neighbours.index(budget)?).into(), ..neighbours })
+    }
+
+    fn index(&self, budget: &Budget) -> Result<Index> {
+        let mut index = KdTree::new(self.scaling.means.len());
+        for (point, &target) in self.points.iter().zip(&self.targets) {
+            budget.check()?;
+            index.add(self.scaling.standardized(point), target).map_err(failed)?;
         }
+        Ok(index)
     }
 
     pub fn is_sound(&self, features: usize) -> bool {
@@ -44,19 +50,13 @@ impl Neighbours {
     }
 
     pub fn predict(&self, features: &[f64]) -> Result<f64> {
-        let index = self.index.get_or_init(|| {
-            let mut index = KdTree::new(features.len());
-            self.points
-                .iter()
-                .zip(&self.targets)
-                .try_for_each(|(point, &target)| index.add(self.scaling.standardized(point), target))?;
-            Ok(index)
-        });
-        let failed =
-            |error: &kdtree::ErrorKind| Error::input(format!("the nearest neighbours cannot be found: {error}"));
+        let index = self.index.get_or_init(|| self.index(&Budget::default())).as_ref().map_err(Error::input)?;
         let nearest =
-            index.as_ref().map_err(failed)?.nearest(&self.scaling.standardized(features), self.k, &squared_euclidean);
-        let nearest = nearest.as_ref().map_err(failed)?;
+            index.nearest(&self.scaling.standardized(features), self.k, &squared_euclidean).map_err(failed)?;
         Ok(nearest.iter().map(|(_, target)| **target).sum::<f64>() / nearest.len() as f64)
     }
+}
+
+fn failed(error: kdtree::ErrorKind) -> Error {
+    Error::input(format!("the nearest neighbours cannot be found: {error}"))
 }

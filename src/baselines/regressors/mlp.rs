@@ -37,7 +37,7 @@ impl Network {
         let mut random = ChaCha8Rng::seed_from_u64(settings.seed);
         let hidden = settings.hidden.clone().unwrap_or(vec![32, 32]);
         let widths: Vec<usize> = once(rows.features.ncols()).chain(hidden).chain([1]).collect();
-        let mut network = Self {
+        let network = Self {
             scaling: Scaling::of(&rows.features, true),
             target_mean: rows.targets.mean().unwrap_or(0.0),
             target_deviation: rows.targets.std(0.0),
@@ -62,23 +62,35 @@ impl Network {
 
         let (batch, rate) = (settings.batch.unwrap_or(64), settings.learning_rate.unwrap_or(2e-3));
         let patience = PATIENCE.div_ceil(order.len().div_ceil(batch)).max(10);
-        let (mut adam, mut best) = (Adam::new(network.weights.len(), 1.0), (f64::INFINITY, 0, network.weights.clone()));
-        for epoch in 0..settings.epochs.unwrap_or(20 * patience) {
-            order.shuffle(&mut random);
-            for rows in order.chunks(batch).take_while(|_| budget.check().is_ok()) {
-                let gradient = network.gradient(features.select(Axis(0), rows), &targets.select(Axis(0), rows));
-                adam.step(&mut network.weights, &gradient, rate);
+        let run = |mut order: Vec<usize>, epochs: usize, watch: bool| {
+            let (mut network, mut random) = (network.clone(), random.clone());
+            let (mut adam, mut best) =
+                (Adam::new(network.weights.len(), 1.0), (f64::INFINITY, 0, network.weights.clone()));
+            for epoch in 1..=epochs {
+                order.shuffle(&mut random);
+                for rows in order.chunks(batch).take_while(|_| budget.check().is_ok()) {
+                    let gradient = network.gradient(features.select(Axis(0), rows), &targets.select(Axis(0), rows));
+                    adam.step(&mut network.weights, &gradient, rate);
+                }
+                let error = if watch { network.error(valid.0.clone(), &valid.1) } else { 0.0 };
+                if !watch || error < best.0 {
+                    best = (error, epoch, network.weights.clone());
+                }
+                if epoch >= best.1 + patience || budget.check().is_err() {
+                    break;
+                }
             }
-            let error = if watch { network.error(valid.0.clone(), &valid.1) } else { 0.0 };
-            if !watch || error < best.0 {
-                best = (error, epoch, network.weights.clone());
-            }
-            if epoch >= best.1 + patience || budget.check().is_err() {
-                break;
-            }
+            (best.1, best.2)
+        };
+        budget.check()?;
+        let epochs = settings.epochs.into_iter().chain(settings.max_epochs).min().unwrap_or(20 * patience);
+        let (kept, mut weights) = run(order, epochs, watch);
+        if !held_out.is_empty() {
+            let refit = run((0..targets.len()).collect(), kept, false).1;
+            weights = if budget.check().is_ok() { refit } else { weights };
         }
-        match best.2.iter().all(|weight| weight.is_finite()) {
-            true => Ok(Self { weights: best.2, ..network }),
+        match weights.iter().all(|weight| weight.is_finite()) {
+            true => Ok(Self { weights, ..network }),
             false => Err(Error::setting("train.learning_rate", "the network's weights overflowed; use a smaller one")),
         }
     }

@@ -35,9 +35,11 @@ impl Regressor {
             return Ok(Self::Trees(vec![Tree::leaf(rows.targets.mean().unwrap_or(0.0))]));
         }
         Ok(match settings.method {
-            Method::Knn => Self::Knn(Neighbours::new(rows, settings.neighbours.unwrap_or(5))),
-            Method::Cart => Self::Trees(vec![Tree::fit(&rows, &vec![1.0; rows.targets.len()], settings)?]),
-            Method::Forest => Self::Trees(tree::forest(&rows, settings, budget)?),
+            Method::Knn => Self::Knn(Neighbours::new(rows, settings.neighbours.unwrap_or(5), budget)?),
+            Method::Cart | Method::Forest => {
+                let count = (settings.method == Method::Forest).then(|| settings.trees.unwrap_or(100));
+                Self::Trees(tree::grow(&rows, count, settings.min_leaf.unwrap_or(1), settings.seed, budget)?)
+            }
             _ => Self::Mlp(Network::fit(rows, valid, settings, budget)?),
         })
     }
@@ -85,9 +87,9 @@ impl Regressors {
         budget: &Budget,
     ) -> Result<(Self, StopReason)> {
         let block = |block: usize| {
-            let groups = data.rows(block);
+            let groups = data.regress(move |data| data.rows(block))?;
             let valid: Vec<Option<Rows>> = match valid {
-                Some(valid) => valid.rows(block).into_iter().map(Some).collect(),
+                Some(valid) => valid.regress(move |valid| valid.rows(block))?.into_iter().map(Some).collect(),
                 None => groups.iter().map(|_| None).collect(),
             };
             groups

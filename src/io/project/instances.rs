@@ -39,6 +39,7 @@ impl Project {
             self.warn(encoder.warnings(instances.iter().flat_map(|&instance| sheets.rows(instance, *table)).copied()));
         }
         let one = |&instance: &usize| {
+            self.budget.check()?;
             let features = encoders
                 .iter()
                 .map(|(table, encoder)| encoder.encode(sheets.rows(instance, *table)))
@@ -55,7 +56,7 @@ impl Project {
         layout: &Arc<Layout>,
     ) -> Result<Dataset> {
         let instances = self.instances(sheets, &sheets.by_name(instances), layout)?;
-        let data = Dataset::with_layout(&self.task, layout, instances)
+        let data = Dataset::solved_within(&self.task, layout, instances, &self.budget)
             .map_err(|error| self.locate(error).at(Place::file(sheets.0[0].table.path())))?;
         if data.optima().iter().all(|&optimum| optimum == 0.0) {
             let file = sheets.0[0].table.path().display();

@@ -9,7 +9,6 @@ mod setup;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use itertools::Itertools;
 pub use pool::Pool;
 pub(super) use read::Need;
 pub(crate) use run::summary;
@@ -17,8 +16,9 @@ pub(crate) use run::summary;
 use super::features::Recipe;
 use super::frame::Frames;
 use super::settings::{Files, Settings};
-use super::sheet::Keys;
+use super::sheet::{Keys, instance_name};
 use super::toml_file::{Override, TomlFile};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::exact::{Dataset, Task};
 use crate::model::Layout;
@@ -52,6 +52,21 @@ pub struct Splits {
     pub valid: Option<Dataset>,
     /// The data to report on.
     pub test: Option<Dataset>,
+    /// Which instances of the training file `holdout` made the test data.
+    pub held_out: Option<HeldOut>,
+}
+
+/// The instances that `holdout` takes from the end of the training file.
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct HeldOut {
+    /// How many there are.
+    pub instances: usize,
+    /// The name of the first.
+    pub first: String,
+    /// The name of the last.
+    pub last: String,
+    /// Whether they are the latest by date, and not the last in the file.
+    pub by_date: bool,
 }
 
 /// Settings as a program gives them: a problem file or none, changes to it, and tables in memory.
@@ -73,7 +88,7 @@ impl Request {
     /// The settings so far and their problem, for a program that has yet to say what is predicted.
     pub fn outline(&self, catalog: &Catalog) -> Result<(Settings, Task)> {
         let (settings, file) = self.read()?;
-        let task = setup::task(&settings, &file, catalog).map_err(|error| file.locate(error))?;
+        let task = setup::task(&settings, &file, catalog, &Mutex::default()).map_err(|error| file.locate(error))?;
         Ok((settings, task))
     }
 
@@ -93,7 +108,10 @@ pub struct Project {
     pub(super) sources: Vec<Amount>,
     pub(super) keys: Vec<Keys>,
     pub(super) recipes: Vec<Recipe>,
+    /// Whether the task runs none of the user's own code.
+    pub(crate) built_in: bool,
     warnings: Mutex<Vec<String>>,
+    budget: Budget,
 }
 
 impl Project {
@@ -101,6 +119,11 @@ impl Project {
     pub fn open(path: &Path, overrides: &[Override], catalog: &Catalog) -> Result<Self> {
         let (settings, file) = TomlFile::read(path, overrides)?;
         setup::check(settings, file.clone(), catalog).map_err(|error| file.locate(error))
+    }
+
+    /// The project, which gives up loading its data when `budget` runs out.
+    pub fn under(self, budget: Budget) -> Self {
+        Self { budget, ..self }
     }
 
     /// The settings, with any overrides.
@@ -145,8 +168,15 @@ impl Project {
     /// Reads all parts of the data. The levels of categorical features come from the training part alone.
     pub fn load(&self) -> Result<Splits> {
         let pool = self.pool()?;
-        let cut = self.cut(pool.len())?;
-        pool.split(&(0..cut).collect_vec(), &(cut..pool.len()).collect_vec())
+        let (train, test) = self.cut(&pool.train)?;
+        let key = |instance: Option<&usize>| Some(instance_name(pool.key(*instance?)));
+        let held_out = key(test.first()).zip(key(test.last())).map(|(first, last)| HeldOut {
+            instances: test.len(),
+            first,
+            last,
+            by_date: pool.train.is_dated(),
+        });
+        Ok(Splits { held_out, ..pool.split(&train, &test)? })
     }
 
     /// Reads all the files, for splits of the caller's own.
@@ -160,6 +190,6 @@ impl Project {
     /// Reads one part of the data, for a model of this `layout`.
     pub fn load_part(&self, part: Part, layout: &Arc<Layout>) -> Result<Dataset> {
         let (sheets, instances) = self.read_part(part, Need::Everything)?;
-        self.dataset(&sheets, instances, layout)
+        self.dataset(&sheets, instances.into_iter(), layout)
     }
 }

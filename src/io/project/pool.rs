@@ -32,9 +32,15 @@ impl Pool<'_> {
         self.train.key(instance)
     }
 
+    /// The instances in order of time: by date where their key has one, and else as the file has them.
+    pub fn chronology(&self) -> Result<Vec<usize>> {
+        self.train.chronology()
+    }
+
     /// Trains on the instances `train` and tests on `test` or, if that is empty, on the project's test file.
     pub fn split(&self, train: &[usize], test: &[usize]) -> Result<Splits> {
         let project = self.project;
+        self.train.0[0].check_long(&project.schema().tables[0])?;
         let sorted = self.train.by_name(train.iter().copied());
         let blocks = project.recipes.iter().map(|recipe| recipe.learn(&self.train, &sorted)).collect::<Result<_>>();
         let layout = blocks.and_then(|blocks| Layout::new(project.schema(), blocks));
@@ -50,6 +56,7 @@ impl Pool<'_> {
             train,
             valid: all(&self.valid)?,
             test: if test.is_empty() { all(&self.test)? } else { Some(some(test)?) },
+            held_out: None,
         })
     }
 

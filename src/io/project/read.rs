@@ -1,6 +1,5 @@
 //! From a project's files to sheets with the columns that a task needs.
 
-use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::{Part, Project};
@@ -9,7 +8,7 @@ use crate::io::features::Recipe;
 use crate::io::frame::Source;
 use crate::io::header::Column;
 use crate::io::settings::Files;
-use crate::io::sheet::{Sheet, Sheets};
+use crate::io::sheet::{Keys, Sheet, Sheets};
 use crate::message::unknown;
 use crate::problem::Role;
 use crate::problems::Amount;
@@ -34,13 +33,13 @@ impl Project {
     }
 
     /// The sheets that hold `part`, and which of their instances it is.
-    pub(in crate::io) fn read_part(&self, part: Part, need: Need) -> Result<(Sheets, Range<usize>)> {
+    pub(in crate::io) fn read_part(&self, part: Part, need: Need) -> Result<(Sheets, Vec<usize>)> {
         let held_out = part == Part::Test && self.settings.data.holdout.is_some();
         let sheets = self.read_listed(if held_out { Part::Train } else { part }, need)?;
         let instances = match part {
-            Part::Train => 0..self.cut(sheets.len())?,
-            _ if held_out => self.cut(sheets.len())?..sheets.len(),
-            _ => 0..sheets.len(),
+            Part::Train => self.cut(&sheets)?.0,
+            _ if held_out => self.cut(&sheets)?.1,
+            _ => (0..sheets.len()).collect(),
         };
         Ok((sheets, instances))
     }
@@ -66,16 +65,17 @@ impl Project {
         sheets.map_err(|error| self.locate(error.under(format_args!("data.{}", part.name()))))
     }
 
-    /// How many of the `count` instances of the training file are left after `holdout`.
-    pub(super) fn cut(&self, count: usize) -> Result<usize> {
-        match self.settings.data.holdout {
-            None => Ok(count),
-            Some(_) if count < 2 => {
-                Err(self
-                    .locate(Error::setting("data.holdout", "one instance cannot be split into training and test data")))
-            }
-            Some(share) => Ok(count - ((share * count as f64).round() as usize).clamp(1, count - 1)),
+    /// The instances of the training file that `holdout` leaves to train on, and those that it takes.
+    pub(super) fn cut(&self, sheets: &Sheets) -> Result<(Vec<usize>, Vec<usize>)> {
+        let count = sheets.len();
+        let Some(share) = self.settings.data.holdout else { return Ok(((0..count).collect(), Vec::new())) };
+        if count < 2 {
+            let message = "one instance cannot be split into training and test data";
+            return Err(self.locate(Error::setting("data.holdout", message)));
         }
+        let mut train = sheets.chronology()?;
+        let test = train.split_off(count - ((share * count as f64).round() as usize).clamp(1, count - 1));
+        Ok((train, test))
     }
 
     /// The file of `files` for each of the schema's tables, where it has one.
@@ -131,18 +131,20 @@ impl Project {
             let mut columns: Vec<Column> = parameters.chain(features).collect();
             // Where a column serves twice, the stricter use counts.
             columns.sort_by_key(|column| column.optional);
-            self.sheet(path, table, columns)
+            self.sheet(path, table, &self.keys[table], columns)
         };
-        Sheets::new(self.per_table(files)?.into_iter().enumerate().map(sheet).collect::<Result<_>>()?)
+        let sheets: Vec<Sheet> = self.per_table(files)?.into_iter().enumerate().map(sheet).collect::<Result<_>>()?;
+        self.warn(sheets.iter().flat_map(Sheet::near_misses));
+        Sheets::new(sheets)
     }
 
     pub(in crate::io) fn source<'a>(&'a self, path: &'a Path) -> Source<'a> {
-        self.file.source(path)
+        Source { budget: Some(&self.budget), ..self.file.source(path) }
     }
 
     /// Reads the `columns` of the schema's table number `table` from the file or frame at `path`.
-    pub(in crate::io) fn sheet(&self, path: &Path, table: usize, columns: Vec<Column>) -> Result<Sheet> {
-        let (source, spec, keys) = (self.source(path), &self.schema().tables[table], &self.keys[table]);
+    pub(in crate::io) fn sheet(&self, path: &Path, table: usize, keys: &Keys, columns: Vec<Column>) -> Result<Sheet> {
+        let (source, spec) = (self.source(path), &self.schema().tables[table]);
         let Some((frame, elements)) = source.frame.and_then(|frame| Some((frame, frame.stacked?))) else {
             return Sheet::read(source, spec, keys, columns);
         };

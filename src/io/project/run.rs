@@ -3,28 +3,47 @@
 use serde_json::{Value, json};
 
 use super::{Project, Splits};
+use crate::budget::Budget;
 use crate::error::Result;
 use crate::exact::Dataset;
 use crate::history::Monitor;
 use crate::io::{ModelFile, Regrets};
-use crate::method::Method;
+use crate::method::{Method, Training};
 use crate::model::Predictor;
 use crate::training::{Options, Trained, train_with};
 
 impl Splits {
-    /// The mean regret of `model` on each part.
-    pub fn regrets(&self, model: &dyn Predictor) -> Result<Regrets> {
-        let regret = |data: Option<&Dataset>| data.map(|data| Ok(data.evaluate(model)?.mean_regret)).transpose();
-        Ok([regret(Some(&self.train))?, regret(self.valid.as_ref())?, regret(self.test.as_ref())?])
+    /// The mean regret of `model` on each part, as far as `budget` reaches.
+    pub fn regrets(&self, model: &dyn Predictor, budget: &Budget) -> Result<Regrets> {
+        let regret = |data: Option<&Dataset>| match data.map(|data| data.under(budget).evaluate(model)) {
+            Some(Err(error)) if error.is_stop() => Ok(None),
+            evaluation => Ok(evaluation.transpose()?.map(|evaluation| evaluation.mean_regret)),
+        };
+        let test = regret(self.test.as_ref())?;
+        Ok([regret(Some(&self.train))?, regret(self.valid.as_ref())?, test])
     }
 }
 
 impl Project {
+    /// The project with at `most` so many passes, rounds or epochs, as its method counts them.
+    pub(crate) fn capped(mut self, most: Option<u32>) -> Self {
+        let (train, Some(most)) = (&mut self.settings.train, most) else { return self };
+        let counts_epochs =
+            Training { max_epochs: Some(0), ..Training::of(train.method) }.relevant().max_epochs.is_some();
+        *if counts_epochs { &mut train.max_epochs } else { &mut train.passes } = Some(most as usize);
+        self.file.overridden.push(if counts_epochs { "train.max_epochs" } else { "train.passes" }.into());
+        self
+    }
+
     /// Trains on `splits` as the settings say, starting from `init` if it is given.
     pub fn train(&self, splits: &Splits, init: Option<&ModelFile>, monitor: Monitor<'_>) -> Result<Trained> {
         let init = init.map(|file| file.start(splits.train.layout())).transpose()?;
         let options = Options { valid: splits.valid.as_ref(), init, monitor };
         let trained = train_with(&splits.train, &self.settings.train, options).map_err(|error| self.locate(error))?;
+        let asked = json!(self.settings.train);
+        let given = asked.as_object().into_iter().flat_map(|asked| asked.keys().map(String::as_str));
+        let given = given.filter(|key| self.file.overrides(&format!("train.{key}")));
+        self.warn(Training::unused(&trained.settings.method.to_string(), &[&trained.settings], given));
         self.warn(trained.warning());
         Ok(trained)
     }
@@ -50,6 +69,9 @@ pub(crate) fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value
         "test_regret": test,
         "stop_reason": trained.stop_reason,
     });
+    if trained.only_start {
+        summary["only_start"] = true.into();
+    }
     let counts = match (trained.effort, trained.history.last()) {
         (Some(effort), _) => json!(effort),
         (None, Some(last)) => {

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::exact::Task;
 use crate::io::features::Recipe;
 use crate::io::sheet::Keys;
-use crate::io::{Files, Frame, GraphFile, Settings, TomlFile, number, same_heading};
+use crate::io::{Files, Frame, GraphFile, Order, Rule, Settings, TomlFile, number, same_heading};
 use crate::limits;
 use crate::message::{nearest, unknown};
 use crate::model::Layout;
@@ -18,7 +18,12 @@ use crate::problem::{Parameter, Role, Schema};
 use crate::problems::{Amount, Catalog, Graph, Setup};
 
 /// The problem, correction and penalty that `settings` name.
-pub(super) fn task(settings: &Settings, file: &TomlFile, catalog: &Catalog) -> Result<Task> {
+pub(super) fn task(
+    settings: &Settings,
+    file: &TomlFile,
+    catalog: &Catalog,
+    warnings: &Mutex<Vec<String>>,
+) -> Result<Task> {
     let misspelt = |key: &str| {
         settings.problem.keys().find(|typed| nearest(typed, Settings::KEYS.into_iter().chain([key])) == Some(key))
     };
@@ -38,8 +43,11 @@ pub(super) fn task(settings: &Settings, file: &TomlFile, catalog: &Catalog) -> R
     }
     let correction = settings.correction.as_deref();
     let penalty = settings.penalty.as_ref().map(penalty).transpose()?.flatten();
-    let task =
-        kind.task(&Reader { settings, file }, correction, penalty.as_ref().map(|(name, amount)| (*name, amount)));
+    let task = kind.task(
+        &Reader { settings, file, warnings },
+        correction,
+        penalty.as_ref().map(|(name, amount)| (*name, amount)),
+    );
     task.map_err(|error| match misspelt("correction") {
         Some(typed) if correction.is_none() => Error::setting(typed, unknown("key", typed, ["correction"])),
         _ => error,
@@ -48,7 +56,8 @@ pub(super) fn task(settings: &Settings, file: &TomlFile, catalog: &Catalog) -> R
 
 /// Errors are under their keys, and not yet located.
 pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Result<Project> {
-    let task = task(&settings, &file, catalog)?;
+    let warnings = Mutex::default();
+    let task = task(&settings, &file, catalog, &warnings)?;
     let (kind, schema, correction) = (catalog.find(&settings.kind)?, task.schema(), settings.correction.as_deref());
 
     let own = || {
@@ -91,6 +100,21 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
             format!("an instance has one {name}, and not one for each element"),
         ));
     }
+    let order = match &settings.order {
+        Some(_) if !schema.tables[0].positional => {
+            return Err(Error::setting("order", format!("{} does not take its elements by position", settings.kind)));
+        }
+        Some(Order::Listed(names)) => {
+            let names = names.iter().map(|name| number::name(name).into_owned()).collect_vec();
+            if let Some(twice) = names.iter().duplicates().next() {
+                return Err(Error::setting("order", format!("`{twice}` is listed twice")));
+            }
+            Some(Order::Listed(names))
+        }
+        other => other.clone(),
+    };
+    let penalty = settings.penalty.as_ref().map(penalty).transpose()?.flatten().map(|(name, _)| name);
+    let built_in = kind.is_built_in(&correction.into_iter().chain(penalty).collect_vec());
     let keys = schema.tables.iter().map(|table| Keys {
         instance: headings(&settings, "instance"),
         element: heading(&settings, &table.element),
@@ -98,8 +122,19 @@ pub(super) fn check(settings: Settings, file: TomlFile, catalog: &Catalog) -> Re
             && table.parts.is_none()
             && !settings.columns.contains_key(&table.element),
         part: table.parts.as_ref().map(|(key, _)| heading(&settings, key)),
+        order: if table.positional { order.clone() } else { Some(Order::By(Rule::Name)) },
     });
-    Ok(Project { keys: keys.collect(), settings, file, task, sources, recipes, warnings: Mutex::default() })
+    Ok(Project {
+        keys: keys.collect(),
+        settings,
+        file,
+        task,
+        sources,
+        recipes,
+        built_in,
+        warnings,
+        budget: Default::default(),
+    })
 }
 
 /// What to say of a key that is not among the `known` ones at the top, but may belong to a table.
@@ -231,6 +266,7 @@ fn predicted(settings: &Settings, schema: &Schema, sources: &[Amount]) -> Result
 struct Reader<'a> {
     settings: &'a Settings,
     file: &'a TomlFile,
+    warnings: &'a Mutex<Vec<String>>,
 }
 
 impl Reader<'_> {
@@ -260,7 +296,15 @@ impl Setup for Reader<'_> {
     }
 
     fn graph(&self) -> Result<Graph> {
-        self.with_graph(|file, frame| file.graph_from(frame))
+        let graph = self.with_graph(|file, frame| file.graph_from(frame))?;
+        if let Some([a, b]) = number::look_alikes(graph.nodes(), number::unpadded) {
+            self.warn(format!("`{a}` and `{b}` count as two nodes; if they are one, spell them alike"));
+        }
+        Ok(graph)
+    }
+
+    fn warn(&self, warning: String) {
+        self.warnings.lock().expect("warnings are only appended").push(warning);
     }
 
     fn graph_column(&self, name: &str) -> Result<Vec<f64>> {

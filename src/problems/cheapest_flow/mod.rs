@@ -37,20 +37,19 @@ pub struct CheapestFlow {
 /// `shortest-path`.
 pub fn shortest_path_kind() -> Kind<CheapestFlow> {
     Kind::new("shortest-path", &["graph", "source", "sink"], |setup: &dyn Setup| {
-        CheapestFlow::shortest_path(setup.graph()?, &setup.text("source")?, &setup.text("sink")?)
+        let (graph, source, sink) = setup.network()?;
+        CheapestFlow::shortest_path(graph, &source, &sink)
     })
+    .built_in()
 }
 
 /// `min-cost-flow`.
 pub fn min_cost_flow_kind() -> Kind<CheapestFlow> {
     Kind::new("min-cost-flow", &["graph", "source", "sink"], |setup: &dyn Setup| {
-        CheapestFlow::min_cost_flow(
-            setup.graph()?,
-            &setup.text("source")?,
-            &setup.text("sink")?,
-            setup.graph_column("capacity")?,
-        )
+        let (graph, source, sink) = setup.network()?;
+        CheapestFlow::min_cost_flow(graph, &source, &sink, setup.graph_column("capacity")?)
     })
+    .built_in()
 }
 
 impl CheapestFlow {
@@ -114,7 +113,8 @@ impl CheapestFlow {
             let amount = tree.path(self, self.sink).map(|arc| room[arc].0).fold(demand - sent, f64::min);
             for arc in tree.path(self, self.sink) {
                 room[arc | 1] += Real(if arc.is_multiple_of(2) { amount } else { -amount });
-                room[arc & !1] = Real(capacities[arc / 2]) - room[arc | 1];
+                let (capacity, flow) = (capacities[arc / 2], room[arc | 1].0);
+                room[arc & !1] = Real(if fits(Real(capacity), flow) { 0.0 } else { capacity - flow });
             }
             sent += amount;
         }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::tie_order;
-use crate::piecewise::{NOISE, Number, Real};
+use crate::piecewise::{NOISE, Number, Real, fits};
 
 /// An item's number shares a sort key with its value, in bits that are below the noise.
 const MAX_ITEMS: usize = 256;
@@ -33,8 +33,8 @@ pub(super) struct Classes {
 
 impl Classes {
     /// The classes of plain `weights`, if there are few and all are positive.
-    pub fn of<N: Number>(weights: &[N], limit: N) -> Option<Box<Self>> {
-        let (weights, limit) = (weights.iter().map(|weight| weight.estimate()), limit.estimate());
+    pub fn of<N: Number>(weights: &[N], limit: f64) -> Option<Box<Self>> {
+        let weights = weights.iter().map(|weight| weight.estimate());
         match LAST.take() {
             Some(last) if last.limit == limit && last.weights.iter().copied().eq(weights.clone()) => return Some(last),
             last => LAST.set(last),
@@ -150,7 +150,7 @@ fn list_fills(
     fills: &mut Vec<[u8; MAX_CLASSES]>,
 ) {
     let load: f64 = weights.iter().zip(fill).map(|(weight, count)| weight * f64::from(count)).sum();
-    let room_for = |class: usize, count: usize| Real(load + weights[class] * count as f64) <= Real(limit);
+    let room_for = |class: usize, count: usize| fits(Real(load + weights[class] * count as f64), limit);
     if class == weights.len() {
         if (0..class).all(|class| usize::from(fill[class]) == sizes[class] || !room_for(class, 1)) {
             fills.push(fill);

@@ -8,7 +8,7 @@ use super::packer::Packer;
 use super::{CAPACITY, Knapsack, VALUE, WEIGHT};
 use crate::error::Result;
 use crate::limits;
-use crate::piecewise::{Number, Real, with_slack};
+use crate::piecewise::{Number, Real, fits};
 use crate::problem::{Correction, Parameters, Penalty, Problem, Repair, total};
 
 /// Removes items by increasing true value/weight, with weightless ones last. The paper's correction A.
@@ -36,13 +36,13 @@ impl Knapsack {
         truth: &Parameters,
         key: impl Fn(usize) -> f64,
     ) -> Repair<Vec<usize>, N> {
-        let (values, weights, limit) = (&truth[VALUE], &truth[WEIGHT], with_slack(Real(truth[CAPACITY][0])));
+        let (values, weights, capacity) = (&truth[VALUE], &truth[WEIGHT], truth[CAPACITY][0]);
         let mut keyed: Vec<(Real, usize)> = chosen.iter().map(|&item| (Real(key(item)), item)).collect();
         let mut changed = Vec::with_capacity(chosen.len());
         let weigh = |keyed: &[(Real, usize)]| Real(keyed.iter().map(|&(_, item)| weights[item]).sum());
         let full = weigh(&keyed);
         let mut load = full;
-        while !keyed.is_empty() && load > limit {
+        while !keyed.is_empty() && !fits(load, capacity) {
             let (mut first, mut lowest, mut second) = (0, f64::INFINITY, f64::INFINITY);
             for (place, &(Real(key), _)) in keyed.iter().enumerate() {
                 let (low, high) = select_unpredictable(key < lowest, (key, lowest), (lowest, key));
@@ -122,8 +122,7 @@ impl Correction<Knapsack> for Best {
             // Keeping an item saves its loss: a knapsack again.
             let savings: Vec<Real> = chosen.iter().map(|&item| Real(loss(&[item]))).collect();
             let weights: Vec<Real> = chosen.iter().map(|&item| Real(truth[WEIGHT][item])).collect();
-            let limit = with_slack(Real(truth[CAPACITY][0]));
-            let places = Packer::lend(None, |packer| packer.solve(&savings, &weights, limit))?;
+            let places = Packer::lend(None, |packer| packer.pack(&savings, &weights, truth[CAPACITY][0]))?;
             places.into_iter().map(|place| chosen[place]).collect()
         } else {
             limits::check(

@@ -20,7 +20,7 @@ use self::relaxation::Relaxation;
 use super::Kind;
 use crate::budget::Budget;
 use crate::error::Result;
-use crate::piecewise::{Affine, Interval, Number, Real, Traced, envelope, fits, trace, with_slack};
+use crate::piecewise::{Affine, Interval, Number, Real, Traced, envelope, fits, trace};
 use crate::problem::{
     Emit, Parameter, Parameters, Problem, Role, Schema, Sense, Table, convert_by_tracing, indicator, total,
 };
@@ -44,11 +44,12 @@ pub fn kind() -> Kind<Knapsack> {
         .correction("drop-all", DropAll)
         .correction("best", Best)
         .per_element_penalties(VALUE)
+        .built_in()
 }
 
-/// The most that may be packed. A predicted capacity below zero counts as zero.
+/// The most that may be packed, with room for the rounding of sums. A predicted capacity below zero counts as zero.
 fn limit<N: Number>(capacity: N) -> N {
-    with_slack(capacity.max(N::zero()))
+    capacity.max(N::zero()) * (1.0 + 1e-13)
 }
 
 /// The tie rule, on lists of items in increasing order: `Less` if `a` is preferred.
@@ -78,23 +79,24 @@ impl Problem for Knapsack {
             Parameter::new("weight", Role::Constraint).non_negative(),
             Parameter::new("capacity", Role::Constraint).non_negative().per_instance(),
         ];
-        let schema = Schema::new(Sense::Maximize, Table::new("item"), parameters).deciding("take").binary();
+        let schema = Schema::new(Sense::Maximize, Table::new("item").unordered(), parameters).deciding("take").binary();
         Schema { knapsack: Some((WEIGHT, CAPACITY)), ..schema }
     }
 
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<usize>> {
-        let (values, weights, limit) = (&parameters[VALUE], &parameters[WEIGHT], limit(parameters[CAPACITY][0]));
+        let (values, weights, capacity) = (&parameters[VALUE], &parameters[WEIGHT], parameters[CAPACITY][0]);
         if N::TRACED {
             // A price that followed γ would bring new breakpoints with every run.
-            return Packer::default().solve_given(Relaxation::NONE, values, weights, limit);
+            return Packer::default().solve_given(Relaxation::NONE, values, weights, limit(capacity));
         }
-        if let Some(mut classes) = Classes::of(weights, limit) {
+        let capacity = capacity.estimate().max(0.0);
+        if let Some(mut classes) = Classes::of(weights, capacity) {
             let chosen = classes.solve(|item| values[item].estimate());
             classes.keep();
             return Ok(chosen);
         }
         let plain = |numbers: &[N]| -> Vec<Real> { numbers.iter().map(|number| Real(number.estimate())).collect() };
-        Packer::lend(None, |packer| packer.solve(&plain(values), &plain(weights), Real(limit.estimate())))
+        Packer::lend(None, |packer| packer.pack(&plain(values), &plain(weights), capacity))
     }
 
     fn objective<N: Number>(&self, chosen: &Vec<usize>, truth: &Parameters) -> N {
@@ -131,9 +133,9 @@ impl Problem for Knapsack {
                 })
             }
             (_, false) => {
-                let (weights, limit) = (fixed(WEIGHT), limit(Real(lines[CAPACITY][0].offset)));
+                let (weights, capacity) = (fixed(WEIGHT), lines[CAPACITY][0].offset.max(0.0));
                 let costs: Vec<Affine> = lines[VALUE].iter().map(|&value| -value).collect();
-                if let Some(mut classes) = Classes::of(&weights, limit) {
+                if let Some(mut classes) = Classes::of(&weights, capacity) {
                     envelope(&costs, window, 0.0, budget, |costs| Ok(classes.solve(|item| -costs[item])), emit)?;
                     classes.keep();
                     return Ok(());
@@ -142,7 +144,7 @@ impl Problem for Knapsack {
                     let mut values = Vec::new();
                     let solve = |costs: &[f64]| {
                         values.splice(.., costs.iter().map(|cost| Real(-cost)));
-                        packer.solve(&values, &weights, limit)
+                        packer.pack(&values, &weights, capacity)
                     };
                     envelope(&costs, window, 0.0, budget, solve, emit)
                 })

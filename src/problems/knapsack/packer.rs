@@ -16,7 +16,7 @@ use super::relaxation::Relaxation;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;
-use crate::piecewise::{Number, Real};
+use crate::piecewise::{Number, Real, fits};
 
 /// The flips that are made before the other items are sorted. Their best selection rules most of those out.
 const FIRST: usize = 7;
@@ -57,6 +57,18 @@ impl Packer<Real> {
             SPARE.set(packer);
         }
         result
+    }
+
+    /// The most valuable items that [`fits`] allows in `capacity`, which is not negative.
+    pub fn pack(&mut self, values: &[Real], weights: &[Real], capacity: f64) -> Result<Vec<usize>> {
+        // The search takes nearly equal weights for equal, so it must look a little too far.
+        let chosen = self.solve(values, weights, Real(capacity * (1.0 + 1e-11)))?;
+        if fits(chosen.iter().map(|&item| weights[item]).sum::<Real>(), capacity) {
+            return Ok(chosen);
+        }
+        let bare = |numbers: &[Real]| -> Vec<f64> { numbers.iter().map(|number| number.0).collect() };
+        let limit = Some(capacity * (1.0 + 1e-13)).filter(|&limit| fits(Real(limit), capacity)).unwrap_or(capacity);
+        Packer { budget: self.budget.clone(), ..Packer::default() }.solve(&bare(values), &bare(weights), limit)
     }
 }
 

@@ -14,7 +14,7 @@ use thread_local::ThreadLocal;
 use self::paths::PathFinder;
 use super::{Graph, Kind};
 use crate::error::{Error, Result};
-use crate::piecewise::{Number, all_fit, argmin, with_slack};
+use crate::piecewise::{Number, all_fit, argmin};
 use crate::problem::{LostObjective, Parameter, Parameters, PerElement, Problem, Role, Schema, Sense, Table};
 
 /// The position of the edges' capacities among the parameters.
@@ -34,7 +34,8 @@ pub struct MaxFlow {
 /// `max-flow`, with its corrections and penalties.
 pub fn kind() -> Kind<MaxFlow> {
     Kind::new("max-flow", &["graph", "source", "sink"], |setup| {
-        MaxFlow::new(setup.graph()?, &setup.text("source")?, &setup.text("sink")?)
+        let (graph, source, sink) = setup.network()?;
+        MaxFlow::new(graph, &source, &sink)
     })
     .correction("scale", Scale)
     .correction("reroute", Reroute)
@@ -42,6 +43,7 @@ pub fn kind() -> Kind<MaxFlow> {
     .penalty("fixed", |amount, _| Ok(PerElement::fixed(amount.number()?)))
     .unsuited("fixed", "scale")
     .unsuited("proportional", "reroute")
+    .built_in()
 }
 
 /// A flow, with the augmenting paths that built it.
@@ -91,7 +93,12 @@ impl<N: Number> Flow<N> {
     #[inline]
     pub fn augment(&mut self, path: &[u32]) -> N {
         let residual = self.residual.as_flattened_mut();
-        let amount = argmin(path.iter().map(|&arc| residual[arc as usize])).map_or(N::zero(), |(_, least)| least);
+        let rooms = path.iter().map(|&arc| residual[arc as usize]);
+        let amount = match N::TRACED {
+            true => argmin(rooms).map_or(N::zero(), |(_, least)| least),
+            // The first of two that nearly tie may be the larger, and would overload the other.
+            false => rooms.map(N::estimate).reduce(f64::min).unwrap_or(0.0).into(),
+        };
         for &arc in path {
             if residual[arc as usize | 1].constant() == Some(0.0) {
                 self.used.push(arc / 2);
@@ -121,7 +128,7 @@ impl MaxFlow {
             sums[from][0] += amount;
             sums[to][1] += amount;
         }
-        let leaks = |[out, into]: [N; 2]| out > with_slack(into) || into > with_slack(out);
+        let leaks = |[out, into]: [N; 2]| out > into * (1.0 + 1e-9) || into > out * (1.0 + 1e-9);
         let mut inner = self.graph.nodes().enumerate().filter(|&(node, _)| node != self.source && node != self.sink);
         if let Some((_, name)) = inner.find(|&(node, _)| leaks(sums[node])) {
             return Err(Error::solver(format!("the flow into node `{name}` is not the flow out of it")));
@@ -170,6 +177,11 @@ impl Problem for MaxFlow {
 
     fn feasible<N: Number>(&self, flow: &Flow<N>, truth: &Parameters) -> bool {
         all_fit(flow.loads(&truth[CAPACITY]))
+    }
+
+    fn divided<N: Number>(&self, flow: &Flow<N>, divisor: f64) -> Option<Flow<N>> {
+        let residual = flow.residual.iter().map(|edge| edge.map(|amount| amount / divisor)).collect();
+        Some(Flow { residual, arcs: Vec::new(), used: flow.used.clone(), value: flow.value / divisor })
     }
 
     fn packing(&self) -> Result<Vec<Vec<usize>>> {

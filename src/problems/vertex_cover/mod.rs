@@ -34,6 +34,7 @@ pub fn kind() -> Kind<VertexCover> {
         .correction("both-ends", BothEnds)
         .correction("cheaper-end", CheaperEnd)
         .per_element_penalties(COST)
+        .built_in()
 }
 
 impl VertexCover {

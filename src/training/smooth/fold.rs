@@ -70,7 +70,9 @@ impl Fold {
     /// Round number `round`: sweeps over all directions, then the level and scale again.
     pub fn advance(&mut self, round: usize, searcher: &Searcher<'_>) -> Result<()> {
         if round == 0 {
-            self.axes = decorrelated(&self.train)
+            self.axes = self
+                .train
+                .regress(decorrelated)?
                 .into_iter()
                 .map(|direction| Axis { direction, offset: 0.0, reach: f64::INFINITY })
                 .collect();

@@ -28,7 +28,7 @@ const FOLDS: usize = 4;
 /// How many runs of neighbouring instances the folds share out.
 const RUNS: usize = 24;
 /// The most rounds, unless the settings give a number of passes.
-const ROUNDS: usize = 8;
+pub(super) const ROUNDS: usize = 8;
 /// Past this many instances times coefficients there is data enough for one fold, and no time for more.
 const LARGE: usize = 400_000;
 /// Training goes on for this many rounds past the best so far, and one more.
@@ -101,6 +101,7 @@ pub(super) fn fit(
     let mut recorder = Recorder::new(monitor);
     let searcher = Searcher::new(&monitor.budget);
     let mut checkpoints: Vec<Checkpoint> = Vec::new();
+    let before = Some(data.mean_loss(start, Loss::PostHoc)?);
     let mut rounds = || -> Result<StopReason> {
         let (origin, mut folds, first) = begin(data, valid, start, given, settings, &searcher)?;
         checkpoints.push(first);
@@ -123,10 +124,11 @@ pub(super) fn fit(
         Ok(StopReason::NoValidGain)
     };
     let stop_reason = rounds().or_else(StopReason::from_error)?;
+    checkpoints.truncate(recorder.history().len());
     // Where predictions are nearly perfect, a margin only costs.
     let mut model = start;
     if let Some(chosen) = choose(&checkpoints)
-        && recorder.history()[chosen].loss < Some(data.mean_loss(start, Loss::PostHoc)?)
+        && recorder.history()[chosen].loss < before
     {
         model = &checkpoints[chosen].model;
     }
@@ -155,11 +157,12 @@ fn begin(
         return from(start.clone(), vec![start.clone(); parts.len()]);
     }
     let both = |(train, _): &(Dataset, Dataset)| {
-        let plain = ridge(train, settings.strength).0;
-        (on_roots(train, &plain, settings.strength), plain)
+        train.budget().check()?;
+        let plain = ridge(train, settings.strength)?.0;
+        Ok((on_roots(train, &plain, settings.strength)?, plain))
     };
-    let (robust, plain) = parts.par_iter().map(both).unzip();
-    let (robust, plain) = (from(on_roots(data, start, settings.strength), robust)?, from(start.clone(), plain)?);
+    let (robust, plain) = try_map(parts.par_iter(), both)?.into_iter().unzip();
+    let (robust, plain) = (from(on_roots(data, start, settings.strength)?, robust)?, from(start.clone(), plain)?);
     Ok(if robust.2.loses_to(&plain.2) { plain } else { robust })
 }
 

@@ -2,12 +2,13 @@
 
 use super::root_mean_square;
 use crate::baselines::ridge_on;
+use crate::error::Result;
 use crate::exact::Dataset;
 use crate::model::LinearModel;
 
 /// Ridge on the square roots of the targets, which rare huge values sway less, with the mean and spread of `plain` ridge.
-pub(super) fn on_roots(data: &Dataset, plain: &LinearModel, strength: Option<f64>) -> LinearModel {
-    let mut model = ridge_on(data, strength, |target| target.abs().sqrt().copysign(target)).0;
+pub(super) fn on_roots(data: &Dataset, plain: &LinearModel, strength: Option<f64>) -> Result<LinearModel> {
+    let mut model = ridge_on(data, strength, |target| target.abs().sqrt().copysign(target))?.0;
     for (block, predicted) in data.layout().blocks().iter().enumerate() {
         let [(mean, spread), (own_mean, own_spread)] = [plain, &model].map(|model| {
             let values = data.predictions(model, block);
@@ -20,5 +21,5 @@ pub(super) fn on_roots(data: &Dataset, plain: &LinearModel, strength: Option<f64
             own[own.len() - 1] += mean - factor * own_mean;
         }
     }
-    model
+    Ok(model)
 }
