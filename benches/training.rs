@@ -1,10 +1,10 @@
 //! Criterion benchmarks of the library's calls, on the examples in `problems/`.
 
-use branchlearn::baselines::ridge;
-use branchlearn::exact::{Line, Loss, Losses, landscape, line_search};
+use branchlearn::exact::{Losses, landscape, line_search};
 use branchlearn::io::{Override, Part, Project};
+use branchlearn::model::ModelLine;
 use branchlearn::problems::Catalog;
-use branchlearn::{Budget, Dataset, Method, Model, Training, train};
+use branchlearn::{Dataset, Loss, Method, Model, Training, train, workflow};
 use criterion::{Criterion, criterion_group, criterion_main};
 
 const PROBLEMS: [(&str, Option<&str>); 10] = [
@@ -33,11 +33,15 @@ fn examples() -> impl Iterator<Item = (String, Dataset)> {
     projects().map(|(name, project)| (name, project.load().expect("its data is shipped").train))
 }
 
+fn ridge(data: &Dataset) -> Model {
+    train(data, &Training::of(Method::Ridge)).expect("ridge can be fitted").model
+}
+
 fn applications(criterion: &mut Criterion) {
     for (name, project) in projects() {
         let load = || project.load().expect("its data is shipped").train;
-        let model = Model::Linear(ridge(&load(), None).0);
-        let decide = || project.decide_part(&model, Part::Train).expect("ridge can decide");
+        let model = ridge(&load());
+        let decide = || workflow::decide(&project, &model, Part::Train).expect("ridge can decide");
         criterion.bench_function(&format!("load/{name}"), |bencher| bencher.iter(load));
         criterion.bench_function(&format!("decide/{name}"), |bencher| bencher.iter(decide));
     }
@@ -45,14 +49,13 @@ fn applications(criterion: &mut Criterion) {
 
 fn line_searches(criterion: &mut Criterion) {
     for (name, data) in examples() {
-        let model = ridge(&data, None).0;
+        let model = ridge(&data).linear().expect("ridge is linear").clone();
         let losses = Losses::of(&model, &data, Loss::PostHoc).expect("ridge can be scored");
         // The last feature of the first parameter, which varies from row to row.
-        let line = Line::coordinate(&model, data.layout().blocks()[0].features.len() - 1);
-        let search = || line_search(&data, &line, Loss::PostHoc, &losses, &Budget::default()).expect("the search ends");
+        let line = ModelLine::coordinate(&model, data.layout().blocks()[0].features.len() - 1);
+        let search = || line_search(&data, &line, Loss::PostHoc, &losses).expect("the search ends");
         criterion.bench_function(&format!("line search/{name}"), |bencher| bencher.iter(search));
-        let whole =
-            || landscape(&data, &line, Loss::PostHoc, &Budget::default()).expect("the line is within the limits");
+        let whole = || landscape(&data, &line, Loss::PostHoc).expect("the line is within the limits");
         criterion.bench_function(&format!("landscape/{name}"), |bencher| bencher.iter(whole));
     }
 }
@@ -60,7 +63,7 @@ fn line_searches(criterion: &mut Criterion) {
 fn trainings(criterion: &mut Criterion) {
     for (name, data) in examples() {
         for method in [Method::BlC, Method::BlS] {
-            let run = || train(&data, &Training { passes: Some(3), ..Training::of(method) }).expect("training ends");
+            let run = || train(&data, &Training::of(method).with("passes", 3)).expect("training ends");
             criterion.bench_function(&format!("{method}/{name}"), |bencher| bencher.iter(run));
         }
     }

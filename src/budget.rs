@@ -24,6 +24,11 @@ impl Budget {
         Self { deadline: self.deadline.into_iter().chain(end).min(), ..self.clone() }
     }
 
+    /// This budget, with only a `share` of the time that it has left.
+    pub(crate) fn share(&self, share: f64) -> Self {
+        self.limited_to(self.deadline.map(|end| share * end.saturating_duration_since(Instant::now()).as_secs_f64()))
+    }
+
     /// This budget, with at `most` so many pieces for one instance and line.
     pub(crate) fn with_pieces(&self, most: usize) -> Cow<'_, Self> {
         match most < self.most_pieces() {
@@ -40,7 +45,7 @@ impl Budget {
     #[inline]
     pub fn check_pieces(&self, pieces: usize) -> Result<()> {
         self.check()?;
-        limits::check(pieces, self.most_pieces(), "pieces for one instance and line")
+        limits::check(pieces, self.most_pieces(), "pieces for one instance and line").map_err(Error::crowded)
     }
 
     /// Asks all work under this budget to stop. Any thread may call it.
@@ -65,48 +70,4 @@ impl Budget {
         }
         Ok(())
     }
-}
-
-/// Shares out a time limit between reading the data, training and scoring, so that the whole ends within a second or a
-/// tenth past it.
-pub struct Schedule {
-    started: Instant,
-    /// The limit, in seconds.
-    pub limit: Option<f64>,
-    budget: Budget,
-}
-
-impl Schedule {
-    /// Starts the clock on `limit` seconds, within `budget`.
-    pub fn start(budget: &Budget, limit: Option<f64>) -> Self {
-        Self { started: Instant::now(), limit, budget: budget.clone() }
-    }
-
-    /// For reading the data and finding its true optima.
-    pub fn loading(&self) -> Budget {
-        self.until(|limit| limit + 0.3 * grace(limit))
-    }
-
-    /// For training, once the data is loaded. It leaves time for `scorings`, each taken to last as long as that did.
-    pub fn training(&self, scorings: usize) -> Budget {
-        let needed = scorings as f64 * self.started.elapsed().as_secs_f64();
-        self.until(|limit| limit - (needed - 0.5 * grace(limit)).clamp(0.0, limit / 4.0))
-    }
-
-    /// For scoring, which gets a moment even after the budget was cancelled.
-    pub fn scoring(&self) -> Budget {
-        match self.budget.check() {
-            Ok(()) => self.until(|limit| limit + 0.5 * grace(limit)),
-            Err(_) => Budget::default().limited_to(Some(0.3)),
-        }
-    }
-
-    fn until(&self, end: impl Fn(f64) -> f64) -> Budget {
-        self.budget.limited_to(self.limit.map(|limit| (end(limit) - self.started.elapsed().as_secs_f64()).max(0.0)))
-    }
-}
-
-/// How far a time `limit` may be overrun.
-fn grace(limit: f64) -> f64 {
-    (limit / 10.0).max(1.0)
 }

@@ -10,6 +10,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// What went wrong, for callers that treat the causes differently.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ErrorKind {
     /// A file, a setting or an argument is wrong.
     Input,
@@ -23,6 +24,8 @@ pub enum ErrorKind {
     TimeLimit,
     /// A [`Budget`](crate::Budget) was cancelled.
     Interrupted,
+    /// The user's code asked for everything to end, a whole comparison included.
+    Aborted,
 }
 
 /// An error, which prints as one line and names its place in a file where it has one.
@@ -35,6 +38,10 @@ struct Details {
     message: String,
     place: Option<Place>,
     key: Option<String>,
+    /// The key of the `--set` that is at fault.
+    flag: Option<String>,
+    /// Whether a loss has more pieces than were allowed.
+    crowded: bool,
     source: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -64,7 +71,7 @@ impl Error {
     /// An error of the given kind.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         let message = message.to_string();
-        Self(Box::new(Details { kind, message, place: None, key: None, source: None }))
+        Self(Box::new(Details { kind, message, place: None, key: None, flag: None, crowded: false, source: None }))
     }
 
     /// Bad input.
@@ -79,10 +86,25 @@ impl Error {
 
     /// A solver's failure. The cause stays available as the error's `source`.
     pub fn solver(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::caused(ErrorKind::Solver, cause)
+    }
+
+    /// An error of the given kind, with `cause` as its message and its `source`.
+    pub fn caused(kind: ErrorKind, cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
         let cause = cause.into();
-        let mut error = Self::new(ErrorKind::Solver, &cause);
+        let mut error = Self::new(kind, &cause);
         error.0.source = Some(cause);
         error
+    }
+
+    /// Marks it as saying that a loss has too many pieces.
+    pub(crate) fn crowded(mut self) -> Self {
+        self.0.crowded = true;
+        self
+    }
+
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.0.crowded
     }
 
     /// A bad value under `key` (dotted) of the problem file.
@@ -96,6 +118,23 @@ impl Error {
             self.0.key.get_or_insert_with(|| key.to_string());
         }
         self
+    }
+
+    /// Moves the blame into the table `key`.
+    pub(crate) fn nested(mut self, key: &str) -> Self {
+        self.0.key = Some(self.take_key().map_or(key.to_owned(), |inner| format!("{key}.{inner}")));
+        self
+    }
+
+    /// Blames the `--set` of `key`.
+    pub(crate) fn flagged(mut self, key: &str) -> Self {
+        self.0.flag = Some(key.to_owned());
+        self
+    }
+
+    /// Takes the key of the `--set` that is blamed, and forgets the error's place, if the key is `wanted`.
+    pub(crate) fn take_flag(&mut self, wanted: impl Fn(&str) -> bool) -> Option<String> {
+        self.0.flag.take_if(|key| wanted(key)).inspect(|_| self.0.place = None)
     }
 
     /// What went wrong.
@@ -143,9 +182,8 @@ impl Display for Error {
             }
             text += ": ";
         }
-        if let Some(key) = &self.0.key {
-            text += &format!("{key}: ");
-        }
+        text.extend(self.0.flag.iter().map(|key| format!("--set {key}: ")));
+        text.extend(self.0.key.iter().map(|key| format!("{key}: ")));
         f.write_str(&one_line(&(text + &self.0.message)))
     }
 }

@@ -23,41 +23,48 @@
 //! # Ok::<(), branchlearn::Error>(())
 //! ```
 //!
-//! [`problem`] has the traits for problems of your own, [`io::Project`] reads problem files, and [`experiment`]
-//! compares methods, corrections and penalties.
+//! [`problem`] has the traits for problems of your own, [`mod@train`] that for methods, and [`io::Project`] reads
+//! problem files. The cargo feature `experiment` adds comparisons, and `cli`, the default, the command line too.
 
 #![warn(missing_docs)]
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports, reason = "some of the crate serves only commands"))]
 
-pub mod baselines;
 mod budget;
+#[cfg(feature = "cli")]
 pub mod cli;
+pub mod data;
 mod error;
 pub mod exact;
+#[cfg(feature = "experiment")]
 pub mod experiment;
+mod formats;
+#[cfg(feature = "cli")]
 mod generate;
-mod history;
 pub mod io;
+mod keyed;
 pub mod limits;
 mod message;
-mod method;
 pub mod model;
 mod parallel;
 pub mod piecewise;
+#[cfg(feature = "experiment")]
 mod plot;
 pub mod problem;
 pub mod problems;
-mod training;
+pub mod train;
+#[doc(hidden)]
+pub mod workflow;
 
-pub use budget::{Budget, Schedule};
+pub use budget::Budget;
+pub use data::{Dataset, Evaluation, Instance, Predicted};
 pub use error::{Error, ErrorKind, Result};
-pub use exact::{Dataset, Evaluation, Task, check_exactness};
-pub use history::{Fit, Hook, Monitor, Step, StopReason};
-pub use method::{BlackboxLoss, CacheStart, Method, Start, Training};
-pub use model::{Instance, LinearModel, Predicted};
+pub use model::{LinearModel, Model};
 pub use ndarray;
+#[doc(hidden)]
 pub use parallel::thread_pool;
 pub use piecewise::Number;
 pub use problem::{
-    Correction, Linear, Parameter, Parameters, Penalty, PerElement, Problem, Repair, Role, Schema, Sense, Table,
+    Correction, Linear, Loss, Parameter, Parameters, Penalty, PerElement, Problem, Repair, Role, Schema, Sense, Table,
+    Task,
 };
-pub use training::{Model, Options, Trained, train, train_with};
+pub use train::{Method, Trained, Training, check_exactness, train};

@@ -1,4 +1,9 @@
 //! The stated limits. Past one, the crate refuses with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
+//!
+//! ```
+//! let items = 250;
+//! assert!(items <= branchlearn::limits::ELEMENTS);
+//! ```
 
 use crate::error::{Error, Result};
 

@@ -36,9 +36,11 @@ pub(crate) fn abandonable<T: Send + 'static>(budget: &Budget, work: impl FnOnce(
     let (sender, receiver) = channel();
     thread_pool(rayon::current_num_threads())?.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(work))));
     loop {
-        if let Ok(result) = receiver.recv_timeout(Duration::from_millis(10)) {
+        // Work that does look at the budget gets one more wait, in which to hand over what it has.
+        let lasts = budget.check();
+        if let Ok(result) = receiver.recv_timeout(Duration::from_millis(50)) {
             return Ok(result.unwrap_or_else(|panic| resume_unwind(panic)));
         }
-        budget.check()?;
+        lasts?;
     }
 }

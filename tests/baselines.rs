@@ -4,10 +4,10 @@ mod common;
 
 use std::sync::Mutex;
 
-use branchlearn::baselines::Agreement;
-use branchlearn::model::Predictor;
+use branchlearn::data::Predictor;
 use branchlearn::ndarray::{Array2, array};
 use branchlearn::problems::knapsack::Knapsack;
+use branchlearn::train::{Agreement, Run};
 use branchlearn::*;
 use common::program::{Folder, column, numbers};
 use rand::{RngExt, SeedableRng};
@@ -34,14 +34,8 @@ fn knapsacks(capacities: &[f64]) -> Dataset {
 }
 
 fn explicit(method: Method) -> Training {
-    Training {
-        epochs: Some(5),
-        learning_rate: Some(0.3),
-        batch: Some(8),
-        lambda: Some(0.5),
-        records: Some(true),
-        ..Training::of(method)
-    }
+    let adam = Training::of(method).with("epochs", 5).with("learning_rate", 0.3).with("batch", 8);
+    adam.with("lambda", 0.5).with("records", true)
 }
 
 fn coefficients(trained: &Trained) -> &[f64] {
@@ -52,9 +46,8 @@ fn coefficients(trained: &Trained) -> &[f64] {
 fn always_solving_is_the_same_as_having_no_cache() {
     let data = knapsacks(&[20.0; 40]);
     for (method, calls) in [(Method::Spo, 200), (Method::Blackbox, 400)] {
-        let without = train(&data, &Training { records: None, ..explicit(method) }).unwrap();
-        let with = train(&data, &Training { p_solve: Some(1.0), cache: Some(CacheStart::Filter), ..explicit(method) })
-            .unwrap();
+        let without = train(&data, &explicit(method).with("records", false)).unwrap();
+        let with = train(&data, &explicit(method).with("p_solve", 1.0).with("cache", "filter")).unwrap();
         assert_eq!(coefficients(&with), coefficients(&without));
         assert_eq!(with.effort.unwrap().solver_calls, calls);
         assert_eq!(with.records.unwrap().picks.iter().map(|picks| picks.count).sum::<u64>(), calls);
@@ -77,14 +70,14 @@ fn never_solving_calls_the_solver_for_the_true_optima_alone() {
     let data = Dataset::new(&task, vec![Predicted::new("value", ["a"])], instances.collect()).unwrap();
     for method in [Method::Spo, Method::Blackbox] {
         *CALLS.lock().unwrap() = 0;
-        let trained = train(&data, &Training { p_solve: Some(0.0), records: None, ..explicit(method) }).unwrap();
+        let trained = train(&data, &explicit(method).with("p_solve", 0.0).with("records", false)).unwrap();
         assert_eq!((*CALLS.lock().unwrap(), trained.effort.unwrap().solver_calls), (10, 0));
     }
 }
 
 #[test]
 fn a_share_of_the_calls_goes_to_the_solver() {
-    let trained = train(&knapsacks(&[20.0; 200]), &Training { p_solve: Some(0.25), ..explicit(Method::Spo) }).unwrap();
+    let trained = train(&knapsacks(&[20.0; 200]), &explicit(Method::Spo).with("p_solve", 0.25)).unwrap();
     assert!((200..300).contains(&trained.effort.unwrap().solver_calls));
     assert!(trained.history[1..].iter().all(|epoch| epoch.solver_calls.unwrap() + epoch.lookups.unwrap() == 200));
 }
@@ -93,9 +86,8 @@ fn a_share_of_the_calls_goes_to_the_solver() {
 fn cached_solutions_stay_in_their_feasible_region() {
     // With predictions this high, a solution of the large knapsack would always be picked if it could be.
     let data = knapsacks(&[[6.0, 50.0]; 10].concat());
-    let options = Options { init: Some(LinearModel::from_fn(data.layout(), |_| 100.0)), ..Options::default() };
-    let records =
-        train_with(&data, &Training { p_solve: Some(0.1), ..explicit(Method::Spo) }, options).unwrap().records.unwrap();
+    let run = Run::on(&data).starting_from(Some(LinearModel::from_fn(data.layout(), |_| 100.0)));
+    let records = explicit(Method::Spo).with("p_solve", 0.1).run(run).unwrap().records.unwrap();
     let picks_in = |region: usize| {
         records
             .picks
@@ -112,26 +104,23 @@ fn cached_solutions_stay_in_their_feasible_region() {
 #[test]
 fn each_start_holds_what_it_should() {
     let data = knapsacks(&[20.0; 40]);
-    let start = |cache, filter| {
-        let records =
-            train(&data, &Training { p_solve: Some(0.0), cache: Some(cache), filter, ..explicit(Method::Spo) })
-                .unwrap()
-                .records
-                .unwrap();
+    let start = |cache: &str, filter: Option<Vec<u8>>| {
+        let settings = filter.into_iter().fold(explicit(Method::Spo), |settings, mask| settings.with("filter", mask));
+        let records = train(&data, &settings.with("p_solve", 0.0).with("cache", cache)).unwrap().records.unwrap();
         let items = records.solutions.iter().map(|solution| solution.entries.iter().map(|entry| entry.0).collect());
         (items.collect::<Vec<Vec<usize>>>(), records.elements)
     };
-    let (targets, shares) = start(CacheStart::Targets, None);
+    let (targets, shares) = start("targets", None);
     assert!(targets.len() > 10 && !targets.contains(&vec![]));
-    assert_eq!(start(CacheStart::TargetsAndEmpty, None).0, [targets, vec![vec![]]].concat());
-    assert_eq!(start(CacheStart::Empty, None).0, [[0; 0]]);
-    let mask = start(CacheStart::Filter, None).0.remove(1);
+    assert_eq!(start("targets-and-empty", None).0, [targets, vec![vec![]]].concat());
+    assert_eq!(start("empty", None).0, [[0; 0]]);
+    let mask = start("filter", None).0.remove(1);
     let left_out = (0..12).filter(|item| !mask.contains(item));
     assert!(
         mask.len() == 8
             && left_out.into_iter().all(|out| mask.iter().all(|&kept| shares[out].truly <= shares[kept].truly))
     );
-    assert_eq!(start(CacheStart::Filter, Some([[0; 10].as_slice(), &[1; 2]].concat())).0[1], [10, 11]);
+    assert_eq!(start("filter", Some([[0; 10].as_slice(), &[1; 2]].concat())).0[1], [10, 11]);
 }
 
 #[test]
@@ -139,7 +128,7 @@ fn inference_changes_the_work_and_not_the_model() {
     let data = knapsacks(&[40.0; 40]);
     for method in [Method::Spo, Method::Blackbox] {
         let [plain, inferring] =
-            [None, Some(true)].map(|inference| train(&data, &Training { inference, ..explicit(method) }).unwrap());
+            [false, true].map(|inference| train(&data, &explicit(method).with("inference", inference)).unwrap());
         let inferences: u64 = inferring.history.iter().filter_map(|epoch| epoch.inferences).sum();
         assert_eq!(coefficients(&plain), coefficients(&inferring));
         assert!(
@@ -151,16 +140,13 @@ fn inference_changes_the_work_and_not_the_model() {
 #[test]
 fn cosine_sampling_follows_its_threshold_and_transfers_by_weight() {
     let data = knapsacks(&[20.0; 40]);
-    let run = |threshold: f64, audit| {
-        train(
-            &data,
-            &Training { cosine: Some(threshold), audit, start: Some(Start::Ridge), ..explicit(Method::Blackbox) },
-        )
-        .unwrap()
+    let run = |threshold: f64, audit: bool| {
+        train(&data, &explicit(Method::Blackbox).with("cosine", threshold).with("audit", audit).with("start", "ridge"))
+            .unwrap()
     };
-    assert_eq!(run(0.0, None).effort.unwrap().solver_calls, 0);
-    let audited = run(0.9, Some(true));
-    assert_eq!(coefficients(&audited), coefficients(&run(0.9, None)));
+    assert_eq!(run(0.0, false).effort.unwrap().solver_calls, 0);
+    let audited = run(0.9, true);
+    assert_eq!(coefficients(&audited), coefficients(&run(0.9, false)));
     let lookups = audited.records.unwrap().lookups;
     assert_eq!(lookups.len() as u64 + audited.effort.unwrap().solver_calls, 400);
     assert!(lookups.iter().all(|lookup| lookup.similarity >= 0.9));
@@ -258,11 +244,7 @@ fn ridge_matches_its_closed_form_and_mse_approaches_it() {
     let near = |got: Vec<f64>, expected: [f64; 2], tolerance: f64| {
         assert!(got.iter().zip(expected).all(|(a, b)| (a - b).abs() < tolerance), "{got:?}")
     };
-    near(fit(Training { strength: Some(2.0), ..Training::of(Method::Ridge) }), [1.0, -5.0], 1e-12);
-    near(
-        fit(Training { epochs: Some(2000), learning_rate: Some(0.05), ..Training::of(Method::Mse) }),
-        [1.5, -10.0],
-        1e-4,
-    );
+    near(fit(Training::of(Method::Ridge).with("strength", 2.0)), [1.0, -5.0], 1e-12);
+    near(fit(Training::of(Method::Mse).with("epochs", 2000).with("learning_rate", 0.05)), [1.5, -10.0], 1e-4);
     near(fit(Training::of(Method::Constant)), [0.0, 5.0], 1e-12);
 }

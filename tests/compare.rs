@@ -274,7 +274,7 @@ fn bad_input_is_refused_before_any_run() {
         (method("'ridge'"), &["`ridge` is listed twice"]),
         (method("{ method = 'bl', pases = 1 }"), &["line 2", "did you mean `passes`?"]),
         (method("{ method = 'bl', lable = 'x' }"), &["did you mean `label`?"]),
-        (method("{ method = 'bl', passes = 'x' }"), &["methods[1]: passes:", "a whole number"]),
+        (method("{ method = 'bl', passes = 'x' }"), &["methods[1].passes:", "a whole number"]),
         (method("{ method = 'spo', p_solve = 5 }"), &["p_solve: expected a fraction"]),
         (method("{ label = 'x' }"), &["give a `method`"]),
         (method("{ predictions = 'train.csv' }"), &["no predictions for instance"]),
@@ -287,7 +287,7 @@ fn bad_input_is_refused_before_any_run() {
         (ridge("[vary]\ncorrection = ['heaviest', 'heavyest']"), &["e.toml, line 4", "did you mean `heaviest`?"]),
         (ridge("[vary]\ndata.test = ['test.csv', 'none.csv']"), &["none.csv"]),
         (ridge("[vary]\ntrain.seed = [1, 2]"), &["`seeds`"]),
-        (ridge("[set]\ndata.test = ''"), &["compared on test data"]),
+        (ridge("[set]\ndata.test = ''"), &["line 4", "the file's name is empty"]),
         (ridge("splits = { kind = 'k-fold', count = 21 }"), &["line 3", "the table has 20"]),
         (ridge("splits = { count = 9999999 }"), &["past the limit"]),
     ];
@@ -297,6 +297,8 @@ fn bad_input_is_refused_before_any_run() {
         folder.refuses(COMPARE, parts);
         assert!(!folder.path("out").exists(), "{experiment}");
     }
+    folder.write("e.toml", "problems = ['problem.toml']\nmethods = ['ridge']");
+    folder.refuses(&format!("{COMPARE} --set data.test="), &["compared on test data"]);
 }
 
 #[test]

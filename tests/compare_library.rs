@@ -3,9 +3,11 @@
 use std::sync::Mutex;
 
 use branchlearn::experiment::{Difference, Estimate, Experiment, Options, Rank, Results, Status, Verdict, compare};
-use branchlearn::problems::Catalog;
+use branchlearn::io::Project;
 use branchlearn::problems::knapsack::{self, Knapsack, WEIGHT};
-use branchlearn::{Budget, Correction, Error, ErrorKind, Number, Parameters, Penalty, Repair, Result};
+use branchlearn::problems::{Catalog, Kind};
+use branchlearn::train::{Run, Trainer};
+use branchlearn::{Budget, Correction, Error, ErrorKind, Model, Number, Parameters, Penalty, Repair, Result};
 
 /// Removes items by increasing weight times what its function gives.
 struct ByWeight(fn() -> Result<f64>);
@@ -155,4 +157,45 @@ fn intervals_agree_with_the_t_table() {
     // With many instances t is the normal quantile, 1.960.
     let many: Vec<f64> = (0..1_000_000).map(|at| f64::from(at % 2 * 2 - 1)).collect();
     assert!((margin(Difference::on_one_split(&many, &[0.0])) - 1.960e-3).abs() < 1e-6);
+}
+
+#[derive(Default, serde::Serialize, serde::Deserialize)]
+struct Start {}
+
+impl Trainer for Start {
+    const NAME: &str = "start";
+
+    fn train(&mut self, run: &mut Run<'_>) -> Result<Model> {
+        Ok(run.start(&mut None)?.into())
+    }
+}
+
+#[test]
+fn runs_of_the_users_own_method_are_not_resumed_without_a_version() {
+    let out = tempfile::tempdir().unwrap();
+    let options = Options { out: Some(out.path().into()), ..Options::default() };
+    let experiment = "problems = ['problems/knapsack-weights.toml']\nmethods = ['ridge', 'start']".parse().unwrap();
+    let resumed = || compare(&experiment, &Catalog::default().with_method::<Start>(), &options).unwrap().resumed;
+    assert_eq!([resumed(), resumed()], [0, 1]);
+}
+
+#[test]
+fn a_file_that_a_kind_names_is_an_input_whose_change_is_noticed() {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    write("data.csv", "instance,item,value,weight,x\n1,a,1,1,0\n1,b,2,1,1\n2,a,3,1,2\n2,b,2,1,1\n");
+    let problem = "kind = 'own'\nrules = 'rules.txt'\ncapacity = 1\ndata = { train = 'data.csv', holdout = 0.5 }";
+    write("problem.toml", &format!("{problem}\npredict.value.features = ['x']"));
+    write("study.toml", "version = 1\nproblems = ['problem.toml']\nmethods = ['ridge']");
+    let catalog = Catalog::default().with(Kind::new("own", &["rules"], |setup| setup.file("rules").map(|_| Knapsack)));
+    let project = Project::open(&folder.path().join("problem.toml"), &[], &catalog).unwrap();
+    assert!(project.inputs().contains(&folder.path().join("rules.txt")));
+
+    let experiment = Experiment::open(&folder.path().join("study.toml"), &[]).unwrap();
+    let options = Options { out: Some(folder.path().join("out")), ..Options::default() };
+    let resumed = |rules: &str| {
+        write("rules.txt", rules);
+        compare(&experiment, &catalog, &options).unwrap().resumed
+    };
+    assert_eq!(["a", "a", "b"].map(resumed), [0, 1, 0]);
 }

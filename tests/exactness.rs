@@ -2,8 +2,10 @@
 
 mod common;
 
-use branchlearn::exact::{Line, Loss, Losses, coordinate_descent, landscape, line_search};
-use branchlearn::{Budget, LinearModel, Monitor, check_exactness};
+use branchlearn::exact::{Line, Losses, Ray, landscape, line_search, losses_at};
+use branchlearn::model::ModelLine;
+use branchlearn::train::Run;
+use branchlearn::{LinearModel, Loss, Method, Training, check_exactness};
 use common::cases::{self, Case, Dice};
 use common::close;
 use rand::RngExt;
@@ -11,9 +13,9 @@ use rand::RngExt;
 /// Thirty seeds meet every combination of scale, whole or real numbers, and shared or per-element coefficients.
 const SEEDS: u64 = 30;
 
-fn check_line(case: &Case, line: &Line, dice: &mut Dice) {
-    let (name, budget) = (&case.name, Budget::default());
-    let landscape = landscape(&case.data, line, Loss::PostHoc, &budget).unwrap();
+fn check_line(case: &Case, line: &ModelLine, dice: &mut Dice) {
+    let name = &case.name;
+    let landscape = landscape(&case.data, line, Loss::PostHoc).unwrap();
     let (best, current) = (landscape.best, landscape.current.loss);
     let at_best = case.brute_force(&line.at(best.gamma));
     assert!(close(best.loss, at_best, 1e-7, case.scale), "{name}: {best:?} is really {at_best}");
@@ -36,15 +38,18 @@ fn check_line(case: &Case, line: &Line, dice: &mut Dice) {
     }
 
     // The search that prunes must do as well as the one that does not.
-    let losses = Losses::of(&line.at(line.current), &case.data, Loss::PostHoc).unwrap();
-    let pruned = line_search(&case.data, line, Loss::PostHoc, &losses, &budget).unwrap();
+    let losses = Losses::of(&line.at(line.current()), &case.data, Loss::PostHoc).unwrap();
+    let pruned = line_search(&case.data, line, Loss::PostHoc, &losses).unwrap();
     let pruned = pruned.map_or(current, |(_, losses)| losses.mean());
     assert!(close(pruned, best.loss, 1e-7, current + case.scale), "{name}: pruning gives {pruned}, and not {best:?}");
 }
 
 fn check_training(case: &Case) {
     let name = &case.name;
-    let fit = coordinate_descent(&case.data, case.model.clone(), Loss::PostHoc, 2, &Monitor::default()).unwrap();
+    let fit = Training::of(Method::BlC)
+        .with("passes", 2)
+        .run(Run::on(&case.data).starting_from(Some(case.model.clone())))
+        .unwrap();
     let losses: Vec<f64> = fit.history.iter().map(|step| step.loss.unwrap()).collect();
     assert!(losses.is_sorted_by(|a, b| a >= b), "{name}: {losses:?}");
     assert!(close(losses[0], case.brute_force(&case.model), 1e-9, case.scale), "{name}");
@@ -57,10 +62,10 @@ fn check(cases: fn(u64) -> Vec<Case>) {
         for case in cases(seed) {
             let count = case.model.coefficients().len();
             for _ in 0..3 {
-                check_line(&case, &Line::coordinate(&case.model, dice.random.random_range(0..count)), dice);
+                check_line(&case, &ModelLine::coordinate(&case.model, dice.random.random_range(0..count)), dice);
             }
             let direction = LinearModel::from_fn(case.data.layout(), |_| dice.random.random_range(-1.0..1.0));
-            check_line(&case, &Line::through(&case.model, direction), dice);
+            check_line(&case, &ModelLine::through(&case.model, direction), dice);
             check_training(&case);
             check_exactness(&case.data, &case.model, seed).unwrap_or_else(|error| panic!("{}: {error}", case.name));
         }
@@ -95,8 +100,8 @@ fn flow_shop() {
 #[test]
 fn the_loss_of_bl_ignores_feasibility() {
     for case in (0..6).flat_map(cases::knapsacks).step_by(7) {
-        let line = Line::coordinate(&case.model, 0);
-        let landscape = landscape(&case.data, &line, Loss::Uncorrected, &Budget::default()).unwrap();
+        let line = ModelLine::coordinate(&case.model, 0);
+        let landscape = landscape(&case.data, &line, Loss::Uncorrected).unwrap();
         for gamma in [-3.21, -0.437, 0.719, 5.63].map(|gamma| gamma * case.scale) {
             let gaps = case.data.instances().iter().zip(case.data.optima()).map(|(instance, optimum)| {
                 let chosen =
@@ -114,6 +119,28 @@ fn thousands_of_instances_match_brute_force_too() {
     for mut case in (0..2).flat_map(|seed| cases::knapsacks(seed).into_iter().chain(cases::max_flows(seed)).step_by(3))
     {
         case.data = case.data.subset((0..case.data.len()).cycle().take(2100));
-        check_line(&case, &Line::coordinate(&case.model, 0), &mut Dice::new(0));
+        check_line(&case, &ModelLine::coordinate(&case.model, 0), &mut Dice::new(0));
+    }
+}
+
+#[test]
+fn a_line_of_bare_predictions_has_the_loss_of_the_models_that_make_them() {
+    for case in (0..4).flat_map(|seed| cases::knapsacks(seed).into_iter().chain(cases::max_flows(seed)).step_by(5)) {
+        let (data, mut dice) = (&case.data, Dice::new(0));
+        let direction = LinearModel::from_fn(data.layout(), |_| dice.random.random_range(-1.0..1.0));
+        let ray = Ray { base: data.values(&case.model).unwrap(), direction: data.values(&direction).unwrap() };
+        // Few points are solved one by one, and many are read off the pieces.
+        for points in [1, 2, 300] {
+            let gammas: Vec<f64> = (0..points).map(|point| case.scale * (0.0137 * f64::from(point) - 1.91)).collect();
+            for (&gamma, total) in gammas.iter().zip(losses_at(data, &ray, &gammas).unwrap()).step_by(29) {
+                let truth = case.brute_force(&case.model.moved(gamma, &direction));
+                assert!(close(total / data.len() as f64, truth, 1e-7, case.scale), "{}", case.name);
+            }
+        }
+        let [bare, modelled] = [
+            landscape(data, &ray, Loss::PostHoc).unwrap().best.loss,
+            landscape(data, &ModelLine::through(&case.model, direction), Loss::PostHoc).unwrap().best.loss,
+        ];
+        assert!(close(bare, modelled, 1e-7, case.scale), "{}: {bare} and {modelled}", case.name);
     }
 }

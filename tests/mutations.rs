@@ -2,7 +2,7 @@
 
 mod common;
 
-use branchlearn::io::{Files, ModelFile, Part, Project};
+use branchlearn::io::{ModelFile, Part, Project};
 use branchlearn::problems::Catalog;
 use branchlearn::{Method, Result, Training, train};
 use common::program::Folder;
@@ -59,15 +59,11 @@ fn mutate(text: &str, random: &mut ChaCha8Rng) -> Vec<u8> {
 
 fn use_everything(folder: &Folder) -> Result<()> {
     let project = Project::open(&folder.path("problem.toml"), &[], &Catalog::default())?;
-    let model = ModelFile::read(&folder.path("model.json"))?.model_for(&project)?;
+    let model = project.model(&ModelFile::read(&folder.path("model.json"))?)?;
     assert!(project.load_part(Part::Train, model.layout())?.evaluate(&model)?.mean_regret.is_finite());
     let data = project.load()?.train;
-    assert!(
-        data.evaluate(&train(&data, &Training { passes: Some(1), ..Training::of(Method::BlC) })?.model)?
-            .mean_regret
-            .is_finite()
-    );
-    project.decide(&model, &Files::One(folder.path("train.csv")))?.to_csv();
+    assert!(data.evaluate(&train(&data, &Training::of(Method::BlC).with("passes", 1))?.model)?.mean_regret.is_finite());
+    branchlearn::workflow::decide(&project, &model, Part::Train)?.to_csv();
     Ok(())
 }
 

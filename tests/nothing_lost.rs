@@ -123,10 +123,9 @@ fn a_saved_model_predicts_bit_for_bit_the_same() {
         let project =
             Project::open(format!("{ROOT}/problems/{problem}.toml").as_ref(), &[], &Catalog::default()).unwrap();
         let data = project.load().unwrap().train;
-        let model = train(&data, &Training { trees: Some(3), epochs: Some(2), ..Training::of(method) }).unwrap().model;
-        let loaded = ModelFile::parse(&ModelFile::new(&model).to_json(), "model.json".as_ref())
-            .unwrap()
-            .model_for(&project)
+        let model = train(&data, &Training::of(method).with("trees", 3).with("epochs", 2)).unwrap().model;
+        let loaded = project
+            .model(&ModelFile::parse(&ModelFile::new(&model).to_json(), "model.json".as_ref()).unwrap())
             .unwrap();
         for instance in data.instances() {
             assert_eq!(

@@ -3,7 +3,8 @@
 use std::error::Error as _;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use branchlearn::exact::{Line, Loss, landscape};
+use branchlearn::exact::landscape;
+use branchlearn::model::ModelLine;
 use branchlearn::ndarray::Array2;
 use branchlearn::piecewise::argmin;
 use branchlearn::problem::{NoPenalty, indicator, total};
@@ -75,7 +76,7 @@ fn both_ways_train_alike_by_every_method_that_applies() {
         let [a, b] = [&traced, &solved]
             .map(|data| data.evaluate(&train(data, &Training::of(method)).unwrap().model).unwrap().mean_regret);
         assert!((a - b).abs() < 1e-9, "{method}: {a} and {b}");
-        assert!(a <= ridge || !matches!(method, Method::BlC | Method::Bl), "{method}: {a} and {ridge}");
+        assert!(a <= ridge || ![Method::BlC, Method::Bl].contains(&method), "{method}: {a} and {ridge}");
     }
 }
 
@@ -117,8 +118,8 @@ fn a_solver_with_endless_answers_is_asked_only_until_they_differ_by_rounding() {
         Ok(prices.iter().map(|price| -price / length).collect())
     };
     let data = offers(Linear::new(schema(), ball)).unwrap().subset([0]);
-    let line = Line::coordinate(&LinearModel::from_fn(data.layout(), |_| 1.0), 0);
-    let landscape = landscape(&data, &line, Loss::PostHoc, &Budget::default()).unwrap();
+    let line = ModelLine::coordinate(&LinearModel::from_fn(data.layout(), |_| 1.0), 0);
+    let landscape = landscape(&data, &line, Loss::PostHoc).unwrap();
     assert!((landscape.means_at(&[1.0])[0] - landscape.current.loss).abs() < 1e-4);
 }
 
@@ -195,7 +196,7 @@ fn the_default_method_skips_searches_that_are_past_a_limit_and_says_so() {
             true => Ok(cheapest(prices)),
             false => Err(Error::limit("too hard")),
         };
-        train(&offers(Linear::new(schema(), solver)).unwrap(), &Training::default()).unwrap().warning()
+        train(&offers(Linear::new(schema(), solver)).unwrap(), &Training::default()).unwrap().warnings.pop()
     };
     assert_eq!(warning(f64::MIN), None);
     assert!(warning(-2.0).unwrap().starts_with("bl-s skipped"));
@@ -246,4 +247,88 @@ fn a_scaled_decision_must_be_smaller_and_fit() {
     assert_eq!(regret(4.0), Ok(8.0));
     assert!(regret(2.0).unwrap_err().contains("infeasible"));
     assert!([0.9, 0.0, f64::NAN].iter().all(|&divisor| regret(divisor).unwrap_err().contains("below 1")));
+}
+
+/// Sells what there is room for, and pays 2 for each unit that it must send back.
+struct SendBack;
+
+impl Correction<Stock> for SendBack {
+    const ALWAYS: bool = true;
+
+    fn correct<N: Number>(
+        &self,
+        _: &Stock,
+        order: &Vec<N>,
+        truth: &Parameters,
+        _: &dyn Penalty,
+    ) -> Result<Repair<Vec<N>, N>> {
+        let kept: Vec<N> = order.iter().zip(&truth[0]).map(|(&amount, &room)| amount.min(room.into())).collect();
+        Ok(Repair::Recourse { cost: N::from(1.0) + (order[0] - kept[0]) * 2.0, decision: kept })
+    }
+}
+
+#[test]
+fn a_second_stage_always_runs_and_its_cost_counts_in_the_optimum_too() {
+    let (task, truth) = (Task::corrected(Stock, SendBack, PerElement::fixed(100.0)), [vec![10.0]]);
+    assert_eq!(task.optimum(&truth).unwrap(), 9.0);
+    for (order, regret, corrected) in [(7.0, 3.0, false), (10.0, 0.0, false), (14.0, 8.0, true)] {
+        let outcome = task.outcome(vec![vec![order]], &truth, 9.0, Loss::PostHoc).unwrap();
+        assert_eq!((outcome.regret(), outcome.corrected), (regret, corrected));
+    }
+    let data = dataset(&task, "room", |rooms| vec![rooms]).unwrap();
+    let model = train(&data, &Training::of(Method::Ridge)).unwrap().model;
+    check_exactness(&data, model.linear().unwrap(), 0).unwrap();
+}
+
+/// [`Cheapest`], by a solver that cannot be traced.
+struct Opaque;
+
+impl Problem for Opaque {
+    type Decision<N: Number> = Vec<usize>;
+
+    fn schema(&self) -> Schema {
+        schema()
+    }
+
+    fn along(&self, _: &[usize]) -> problem::Along {
+        problem::Along::Points
+    }
+
+    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<usize>> {
+        assert!(!N::TRACED);
+        Cheapest { cheats: false }.solve(parameters)
+    }
+
+    fn objective<N: Number>(&self, chosen: &Vec<usize>, truth: &Parameters) -> N {
+        total(chosen, &truth[0])
+    }
+
+    fn amounts<N: Number>(&self, chosen: &Vec<usize>, offers: usize) -> Vec<N> {
+        indicator(chosen, offers)
+    }
+}
+
+#[test]
+fn a_problem_that_gives_only_points_trains_by_the_default_as_one_that_gives_pieces() {
+    let regret = |data: Dataset| data.evaluate(&train(&data, &Training::default()).unwrap().model).unwrap().mean_regret;
+    assert_eq!(regret(offers(Opaque).unwrap()), regret(offers(Cheapest { cheats: false }).unwrap()));
+    let refusal = failure(offers(Opaque));
+    assert!(refusal.kind() == ErrorKind::Unsuited && refusal.to_string().contains("These can: bl-s, ridge"));
+}
+
+#[test]
+fn a_solver_that_watches_its_budget_is_cut_short() {
+    let hangs = std::sync::Arc::new(AtomicUsize::new(0));
+    let flag = hangs.clone();
+    let solver = move |prices: &[f64], _: &Parameters, budget: &Budget| {
+        while flag.load(Ordering::Relaxed) > 0 {
+            budget.check()?;
+        }
+        Ok(cheapest(prices))
+    };
+    let data = offers(Linear::cancellable(schema(), solver)).unwrap();
+    hangs.store(1, Ordering::Relaxed);
+    let mut settings = Training::default();
+    settings.time_limit = Some(0.05);
+    assert_eq!(train(&data, &settings).unwrap().stop_reason, train::StopReason::TimeLimit);
 }

@@ -105,3 +105,19 @@ fn the_time_limit_covers_ridge_and_the_scores() {
         assert_eq!(trained["stop_reason"], if method == "bl-s" { "time-limit" } else { "finished" });
     }
 }
+
+#[test]
+fn the_default_method_keeps_its_gain_over_ridge_on_unseen_data() {
+    for (kind, most) in
+        [("knapsack", 0.73), ("max-flow", 0.96), ("vertex-cover", 0.93), ("shortest-path --degree 8", 0.52)]
+    {
+        let mut totals = [0.0; 2];
+        for seed in 101..104 {
+            let folder = Folder::generated(&format!("{kind} --seed {seed}"));
+            for (total, method) in totals.iter_mut().zip(["bl-s", "ridge"]) {
+                *total += folder.number(&format!("train problem.toml --method {method}"), "test_regret");
+            }
+        }
+        assert!(totals[0] < most * totals[1], "{kind}: {totals:?}");
+    }
+}

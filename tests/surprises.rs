@@ -166,7 +166,8 @@ fn with_features(features: &str) -> Folder {
 #[test]
 fn a_level_is_known_however_a_tool_spells_it() {
     let folder = with_features("features = ['b']\ncategorical = ['flag']");
-    let groups: [[fn(bool) -> &'static str; 3]; 2] = [
+    type Spelling = fn(bool) -> &'static str;
+    let groups: [[Spelling; 3]; 2] = [
         [
             |on| if on { "1" } else { "0" },
             |on| if on { "TRUE" } else { "FALSE" },

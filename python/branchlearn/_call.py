@@ -4,16 +4,18 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from . import _native
 from ._arrays import Arrays
 from ._columns import Column, Floats, column, native_frame
-from ._names import frame_name, listed
-from ._settings import REMOVE, Settings
+from ._settings import Settings, plain
 from ._table import Table
 
 PARTS = ("train", "valid", "test")
 
-#: Instances in memory, a data file (one for each table), or a part of the problem file's data.
-Data = Arrays | Table | str | dict[str, str]
+#: Instances in memory, a data file for each table, or a part of the problem file's data.
+Data = Arrays | Table | dict[str, str] | str
+#: Each table by name, in memory or in a file. A problem's only table has an empty name.
+Tables = Mapping[str, _native.Frame | str]
 
 
 def as_data(X: Any) -> Data:
@@ -21,22 +23,14 @@ def as_data(X: Any) -> Data:
     if isinstance(X, Arrays | Table) or (isinstance(X, str) and X in PARTS):
         return X
     if isinstance(X, str | os.PathLike):
-        return os.path.abspath(X)
+        return {"": os.path.abspath(X)}
     if isinstance(X, Mapping) and X and all(isinstance(path, str | os.PathLike) for path in X.values()):
         return {table: os.path.abspath(path) for table, path in X.items()}
     return Arrays(X)
 
 
-def files(name: str, data: Data) -> str | dict[str, str]:
-    """What `[data]` says of `data`, which messages call `name`."""
-    if not isinstance(data, Arrays | Table):
-        return data
-    tables = [table for table in (data.tables if isinstance(data, Table) else data.features) if table]
-    return {table: frame_name(name, table) for table in tables} or name
-
-
 class Call:
-    """Points `settings` at `data`, and says what is predicted from what.
+    """Builds the problem of `settings` for `data`, and says what is predicted from what.
 
     `y` has the true values of the unknown parameters, if `data` does not. `model` has each parameter of a trained
     model, with its number of elements if they have their own coefficients.
@@ -44,21 +38,23 @@ class Call:
 
     def __init__(self, settings: Settings, data: Data, y: Any, model: Mapping[str, int | None]) -> None:
         self.settings, self.data, self._model = settings, data, model
-        self.part = data if isinstance(data, str) and data in PARTS else "train"
-        if data != self.part:
-            settings.keys["data"] = {"train": files("X", data)}
-        outline = settings.request().outline()
+        self.part = data if isinstance(data, str) else "train"
+        named = data.features if isinstance(data, Arrays) else data.tables if isinstance(data, Table) else data
+        self._definition = settings.definition(None if isinstance(named, str) else list(named))
+        outline = self._definition.outline()
         self._tables: list[str] = outline["tables"]
         self._parameters: dict[str, dict[str, Any]] = outline["parameters"]
-        self._in_file: list[str] = outline["predicted"]
-        self._instance: list[str] = listed(outline["instance"] or [])
-        self.unknown = settings.unknown or self._in_file or list(model) or self._default_unknown(y)
-        for name in self._in_file:
-            if name not in self.unknown:
-                settings.keys[f"predict.{name}"] = REMOVE
-        for name in self.unknown:
-            self._predict(name)
-        self.add("X", data, self.by_unknown(y, "y"))
+        self._instance: list[str] | None = outline["instance"]
+        self._arrays: list[str] = []
+        self.unknown = settings.unknown or list(outline["predict"]) or list(model) or self._default_unknown(y)
+        in_file = {name: table for name, table in outline["predict"].items() if name in self.unknown}
+        self.predict = {name: self._predict(name, in_file.get(name)) for name in [*in_file, *self.unknown]}
+        self._train = self.tables("X", data, self.by_unknown(y, "y"))
+
+    def native(self, valid: Tables | None = None) -> _native.Data:
+        """The problem with its data, for the extension."""
+        tables = self._train, valid
+        return _native.Data(self._definition, self.part, tables, plain(self.predict), self._instance, self._arrays)
 
     def _default_unknown(self, y: Any) -> list[str]:
         choices = [name for name, parameter in self._parameters.items() if not parameter["known"]]
@@ -84,10 +80,10 @@ class Call:
     def _is_per_instance(self, name: str) -> bool:
         return name in self._parameters and bool(self._parameters[name]["per_instance"])
 
-    def _predict(self, name: str) -> None:
-        """Fills in `[predict.name]`. Arrays have a default for it: all their features."""
-        keys: dict[str, Any] = {}
-        if isinstance(self.data, Arrays) and name not in self._in_file:
+    def _predict(self, name: str, in_file: dict[str, Any] | None) -> dict[str, Any]:
+        """The table `[predict.name]`. Arrays have a default for it: all their features."""
+        keys = dict(in_file or {})
+        if isinstance(self.data, Arrays) and in_file is None:
             features = self._features(self.data, self.table_of(name))
             shared = all(len(one.shape) == 1 for one in features.values())
             keys = {"features": list(features), "per_element": shared and not self._is_per_instance(name)}
@@ -97,32 +93,28 @@ class Call:
             own = value.get(name) if isinstance(value, Mapping) else value
             if own is not None:
                 keys[key] = [own] if isinstance(own, str) else own
-        if name in self._in_file:
-            self.settings.keys.update({f"predict.{name}.{key}": value for key, value in keys.items()})
-        elif "features" in keys or "categorical" in keys:
-            self.settings.keys[f"predict.{name}"] = keys
-        else:
+        if "features" not in keys and "categorical" not in keys:
             raise ValueError(f"say which columns predict `{name}` with `features`")
+        return keys
 
     def _features(self, data: Arrays, table: str) -> dict[str, Column]:
         return data.features.get(table) or data.features.get("") or {}
 
-    def add(self, name: str, data: Data, more: Mapping[str, Column]) -> None:
-        """Makes `data` readable under `name`. Arrays get `more` columns."""
+    def tables(self, name: str, data: Data, more: Mapping[str, Column]) -> Tables | None:
+        """The tables of `data`, called `name` in messages, unless it is a problem file's. Arrays get `more` columns."""
         if isinstance(data, Arrays):
-            return self._add_arrays(name, data, more)
+            return self._stacked(name, data, more)
         if more or self.settings.vectors:
             first = next(iter({**more, **self.settings.vectors}))
             raise ValueError(f"`{first}` is an array, and the data is a table; give it as one of the table's columns")
-        if isinstance(data, Table):
-            if self._instance not in ([], data.instance):
-                raise ValueError(f"the settings name an instance by {self._instance}, and the Table by {data.instance}")
-            self.settings.keys["columns.instance"], self._instance = data.instance, data.instance
-            for table, columns in data.tables.items():
-                self.settings.frames[frame_name(name, table)] = native_frame(columns)
-        return None
+        if not isinstance(data, Table):
+            return None if isinstance(data, str) else data
+        if self._instance not in (None, data.instance):
+            raise ValueError(f"the settings name an instance by {self._instance}, and the Table by {data.instance}")
+        self._instance = data.instance
+        return {table: native_frame(_called(name, table), columns) for table, columns in data.tables.items()}
 
-    def _add_arrays(self, name: str, data: Arrays, more: Mapping[str, Column]) -> None:
+    def _stacked(self, name: str, data: Arrays, more: Mapping[str, Column]) -> Tables:
         for heading, vector in self.settings.vectors.items():
             if heading not in self._parameters or self._is_per_instance(heading) or len(vector.shape) != 1:
                 raise ValueError(
@@ -139,20 +131,22 @@ class Call:
         for heading, one in vectors.items():
             self._claim(heading, one, False)
 
+        frames = {}
         for table in [table for table in data.features if table] or [""]:
             features = self._features(data, table)
             own = {key: one for key, one in (columns | vectors).items() if table in ("", self.table_of(key))}
             if twice := features.keys() & own.keys():
                 raise ValueError(f"`{twice.pop()}` is given twice: as a feature, and on its own")
             shape = len(data), self._elements(features | own, table)
-            self.settings.frames[frame_name(name, table)] = native_frame(features | own, shape)
+            frames[table] = native_frame(_called(name, table), features | own, shape)
+        return frames
 
     def _claim(self, heading: str, one: Column, taken: bool) -> None:
         """Checks that the array `one` is the only source of `heading`, and overrides a problem file's."""
-        if taken or (heading in self._parameters and self.settings.keys.get(heading, REMOVE) != REMOVE):
+        if taken or (heading in self._parameters and heading in self.settings.keys):
             raise ValueError(f"`{heading}` is given twice; if y holds another parameter, name it with `unknown`")
         if heading in self._parameters:
-            self.settings.keys[heading] = REMOVE
+            self._arrays.append(heading)
             if len(one.shape) != 2 and not (len(one.shape) == 1 and self._is_per_instance(heading)):
                 raise ValueError(
                     f"`{heading}` must be instances × elements, and has the shape {one.shape}; "
@@ -187,3 +181,8 @@ class Call:
             return rows
         stacked = rows.reshape(len(self.data), -1)
         return stacked[:, 0] if self._is_per_instance(parameter) else stacked
+
+
+def _called(name: str, table: str) -> str:
+    """What messages call one `table` of the data `name`."""
+    return f"{name}[{table}]" if table else name

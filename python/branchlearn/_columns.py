@@ -72,8 +72,11 @@ def frame_columns(source: Any) -> dict[str, Column]:
     return {str(heading): column(str(heading), source[heading]) for heading in headings}
 
 
-def native_frame(columns: Mapping[str, Column], shape: tuple[int, int] | None = None) -> Frame:
-    """The table with these columns. With a `shape`, each is spread over that many instances and elements."""
+def native_frame(name: str, columns: Mapping[str, Column], shape: tuple[int, int] | None = None) -> Frame:
+    """The table with these columns, which messages call `name`.
+
+    With a `shape`, each is spread over that many instances and elements.
+    """
     cells = []
     for heading, one in columns.items():
         values = one.values
@@ -82,7 +85,7 @@ def native_frame(columns: Mapping[str, Column], shape: tuple[int, int] | None = 
         if shape is not None and values.shape != shape:
             values = np.broadcast_to(values[:, None] if values.ndim == 1 else values, shape)
         cells.append((heading, values.ravel() if one.texts is None else (values.ravel(), one.texts)))
-    return Frame(cells, shape)
+    return Frame(name, cells, shape)
 
 
 def positions(index: Any, count: int) -> NDArray[np.intp]:
@@ -90,3 +93,8 @@ def positions(index: Any, count: int) -> NDArray[np.intp]:
     if isinstance(index, tuple) and len(index) == 2 and index[1] is Ellipsis:
         index = index[0]
     return np.atleast_1d(np.arange(count)[index])
+
+
+def listed(names: Any) -> list[Any]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)

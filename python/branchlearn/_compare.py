@@ -53,7 +53,7 @@ def compare(
             own functions are resumed only if `version` is given, and is the same.
     """
     functions = Functions(dict(kinds or {}), dict(corrections or {}), dict(penalties or {}))
-    keys = [(key, plain(value)) for key, value in settings.items() if value is not None]
+    keys = {key: plain(value) for key, value in settings.items() if value is not None}
     comparison = Comparison(**_native.compare(experiment, keys, functions, (out, shard, rerun, thread_count(threads))))
 
     if failed := [run["reason"] for run in comparison.results if run["status"] == "failed"]:

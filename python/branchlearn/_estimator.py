@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._call import PARTS, Call, as_data, files
+from ._call import PARTS, Call, as_data
 from ._columns import Floats
 from ._native import Model
 from ._settings import FilePath, Problem, Settings
@@ -103,15 +103,12 @@ class Estimator:
         call = Call(self._configured(), as_data(X), y, {})
         if call.part != "train":
             raise ValueError(f"training takes a problem file's train data, and not its {call.part} data")
-        if valid is not None:
-            valid_X, valid_y = valid if isinstance(valid, tuple) else (valid, None)
-            data = as_data(valid_X)
-            if data in PARTS:
-                raise ValueError("valid: expected instances or a data file; a problem file's own is used with its data")
-            call.settings.keys["data.valid"] = files("valid", data)
-            call.add("valid", data, call.by_unknown(valid_y, "y"))
+        valid_X, valid_y = valid if isinstance(valid, tuple) else (valid, None)
+        if isinstance(valid_X, str) and valid_X in PARTS:
+            raise ValueError("valid: expected instances or a data file; a problem file's own is used with its data")
+        tables = None if valid is None else call.tables("valid", as_data(valid_X), call.by_unknown(valid_y, "y"))
         start = init._fitted() if isinstance(init, Estimator) else None if init is None else Model.read(init)
-        self._model, account = call.settings.request().train(start)
+        self._model, account = call.native(tables).train(start)
         self.settings_, self.history_, self.stop_reason_, self.seconds_ = account
         return self
 
@@ -123,13 +120,13 @@ class Estimator:
                 "give it Arrays, or predict each fold of KFold().split(table) yourself"
             )
         call = self._call(X)
-        predicted = call.settings.request().predict(self._fitted(), call.part)
+        predicted = call.native().predict(self._fitted())
         return _only({name: call.shaped(rows, name) for name, rows in predicted.items()})
 
     def decide(self, X: Any = "test") -> Floats:
         """The optimal decisions for the predictions: instances × elements, or an amount for each row of a table."""
         call = self._call(X)
-        return call.shaped(call.settings.request().decide(self._fitted(), call.part))
+        return call.shaped(call.native().decide(self._fitted()))
 
     def decision_table(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
         """The columns that the command `decide` writes, ready for `pandas.DataFrame`.
@@ -137,13 +134,11 @@ class Estimator:
         A row has an element's predictions and decision. Where the true values are known, it also has the corrected
         decision, and an instance's first row has its penalty and regret.
         """
-        call = self._call(X, y)
-        return call.settings.request().decision_table(self._fitted(), call.part)
+        return self._call(X, y).native().decision_table(self._fitted())
 
     def evaluate(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
         """What the command `evaluate` reports: `mean_regret`, `normalized_regret`, `corrected_share` and more."""
-        call = self._call(X, y)
-        return call.settings.request().evaluate(self._fitted(), call.part)
+        return self._call(X, y).native().evaluate(self._fitted())
 
     def score(self, X: Any = "test", y: Any = None) -> float:
         """Minus the mean post-hoc regret, since scikit-learn takes higher for better."""
@@ -160,7 +155,7 @@ class Estimator:
         if not np.isfinite(values).all():
             raise ValueError("at: expected finite values")
         call = self._call(X, y)
-        found = call.settings.request().landscape(self._fitted(), call.part, coefficient, values.tolist())
+        found = call.native().landscape(self._fitted(), coefficient, values.tolist())
         pieces, shapes, current, best, regrets = found
         ends, inside = np.array(pieces).swapaxes(0, 1)
         return Landscape(ends, inside, np.array(shapes), current, best, np.array(regrets)[back].reshape(np.shape(at)))
@@ -170,8 +165,7 @@ class Estimator:
 
         It is meant for the tests of your own solver, correction or penalty.
         """
-        call = self._call(X, y)
-        call.settings.request().check_exactness(self._fitted(), call.part)
+        self._call(X, y).native().check_exactness(self._fitted())
 
     @property
     def coef_(self) -> Any:
@@ -205,7 +199,8 @@ class Estimator:
         matrix = np.column_stack([rows, np.broadcast_to(np.asarray(bias, np.float64), len(rows))])
         # Any instance of this shape tells what is predicted, and from what.
         call = Call(self._configured(), as_data(np.zeros((1, *rows.shape))), np.zeros((1, len(rows))), {})
-        return self._adopt(call.settings.request().linear_model(matrix, weights.ndim == 2))
+        name, predict = next(iter(call.predict.items()))
+        return self._adopt(call.native().linear_model(name, predict["features"], matrix, weights.ndim == 2))
 
     def save(self, path: FilePath) -> None:
         """Writes the model file that the command line reads."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from ._names import listed
+from ._columns import listed
 
 Role = Literal["objective", "constraint", "known"]
 

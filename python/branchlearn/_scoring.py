@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Arrays
-from ._call import Call, Data, as_data, files
+from ._call import Call, Data, as_data
 from ._settings import Problem, Settings
 from ._table import Table
 
@@ -33,21 +33,22 @@ def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", *
     call = Call(configured, data, y, {})
 
     if _is_data(predictions):
-        predicted = as_data(predictions)
-        call.add("predictions", predicted, {})
+        tables = call.tables("predictions", as_data(predictions), {})
     elif isinstance(data, Arrays):
-        predicted = copy.copy(data)
-        predicted.columns = {}
-        call.add("predictions", predicted, call.by_unknown(predictions, "predictions"))
+        bare = copy.copy(data)
+        bare.columns = {}
+        tables = call.tables("predictions", bare, call.by_unknown(predictions, "predictions"))
     elif isinstance(data, Table):
         predicted = copy.copy(data)
         predicted.tables = {table: dict(columns) for table, columns in data.tables.items()}
         for name, values in call.by_unknown(predictions, "predictions").items():
             predicted.tables["" if "" in data.tables else call.table_of(name)][f"predicted_{name}"] = values
-        call.add("predictions", predicted, {})
+        tables = call.tables("predictions", predicted, {})
     else:
+        tables = None
+    if tables is None:
         raise TypeError("predictions for a file's instances must name them: give a Table or a file")
-    return configured.request().evaluate_predictions(files("predictions", predicted), call.part)
+    return call.native().evaluate_predictions(tables)
 
 
 def _is_data(source: Any) -> bool:

@@ -8,16 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ._columns import Column, column, frame_columns, is_frame, native_frame
-from ._names import listed
-from ._native import PREDICT_KEYS, TRAINING_KEYS, Frame, Request
+from ._columns import Column, column, frame_columns, is_frame, listed, native_frame
+from ._native import PREDICT_KEYS, TRAINING_KEYS, Definition, Frame
 from ._problems import LinearProblem, TracedProblem
 
 FilePath = str | os.PathLike[str]
 Problem = FilePath | LinearProblem | TracedProblem
-
-#: The value with which a key is removed.
-REMOVE = ""
 
 
 @dataclass
@@ -41,8 +37,10 @@ class Settings:
         self.predict = {key: given.pop(key) for key in PREDICT_KEYS if key in given}
         #: Known parameters that differ between the elements, and not between the instances.
         self.vectors: dict[str, Column] = {}
+        self.train = {key: given.pop(key) for key in TRAINING_KEYS if key in given}
+        self.columns = given.pop("columns") if isinstance(given.get("columns"), Mapping) else {}
         self.keys: dict[str, Any] = {}
-        self.frames: dict[str, Frame] = {}
+        self.graph: Frame | None = None
         self.functions = Functions()
         self.file: FilePath | None = None
 
@@ -59,9 +57,7 @@ class Settings:
             self._add(key, value)
 
     def _add(self, key: str, value: Any) -> None:
-        if key in TRAINING_KEYS:
-            self.keys[f"train.{key}"] = value
-        elif key == "correction" and callable(value):
+        if key == "correction" and callable(value):
             self.functions.corrections[function_name(value)] = value
             self.keys[key] = function_name(value)
         elif key == "penalty" and callable(value):
@@ -70,20 +66,18 @@ class Settings:
         elif key == "graph" and isinstance(value, str | os.PathLike):
             self.keys[key] = os.path.abspath(value)
         elif key == "graph":
-            self.keys[key], self.frames[key] = key, native_frame(_graph_columns(value))
+            self.graph = native_frame(key, _graph_columns(value))
         elif key == "order" and not isinstance(value, str):
             self.keys[key] = [str(name) for name in value]
-        elif key == "columns" and isinstance(value, Mapping):
-            self.keys.update({f"columns.{name}": heading for name, heading in value.items()})
         elif not isinstance(value, Mapping) and np.ndim(value) > 0:
             self.vectors[key] = column(key, value)
         else:
             self.keys[key] = value
 
-    def request(self) -> Request:
-        """The settings as they stand, for the extension."""
-        keys = [(key, plain(value)) for key, value in self.keys.items()]
-        return Request(self.file, keys, self.frames, self.functions, self.threads)
+    def definition(self, tables: list[str] | None) -> Definition:
+        """The problem, for data with these `tables`, or else for the problem file's."""
+        keys = plain(self.keys), plain(self.train), plain(self.columns)
+        return Definition(self.file, keys, self.graph, tables, self.functions, self.threads)
 
 
 def _graph_columns(graph: Any) -> dict[str, Column]:

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import Column, frame_columns, native_frame, positions
-from ._names import listed
+from ._columns import Column, frame_columns, listed, native_frame, positions
 
 
 class Table:
@@ -33,7 +32,7 @@ class Table:
         numbers: dict[tuple[str, ...], int] = {}
         owners = {}
         for table, columns in self.tables.items():
-            frame = native_frame(columns)
+            frame = native_frame("the table", columns)
             keys = zip(*(frame.names(heading) for heading in self.instance), strict=True)
             owners[table] = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.intp)
         return owners, len(numbers)

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use branchlearn::experiment::{self, Experiment, Options, Problems, Rerun, Results, Table};
+use branchlearn::experiment::{self, Experiment, Options, Problems, ReportTable, Rerun, Results};
 use branchlearn::io::Override;
 use branchlearn::{Error, Result};
-use clap::ValueEnum;
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use pythonize::pythonize;
 use serde_json::{Value, json};
 
 use crate::catalog::Functions;
-use crate::convert::{overrides, warn};
+use crate::convert::{table, warn};
 use crate::job::Job;
 
 /// The output folder, the shard, which finished runs to make again, and the number of threads.
@@ -24,15 +24,15 @@ pub struct Running(Option<PathBuf>, Option<String>, Option<String>, usize);
 pub fn compare<'py>(
     py: Python<'py>,
     file: Option<PathBuf>,
-    settings: Vec<(String, Bound<'py, PyAny>)>,
+    settings: &Bound<'py, PyDict>,
     functions: Functions,
     running: Running,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (job, settings, Running(out, shard, rerun, threads)) = (Job::default(), overrides(&settings)?, running);
+    let (job, settings, Running(out, shard, rerun, threads)) = (Job::default(), table(settings)?, running);
     let (catalog, budget) = (functions.catalog(py, &job)?, job.budget.clone());
     let (answer, warnings) = job.run(py, threads, !functions.is_empty(), move || {
         let shard = shard.map(|shard| shard.parse().map_err(|error: Error| error.within("shard"))).transpose()?;
-        let rerun = rerun.map(|which| Rerun::from_str(&which, false)).transpose();
+        let rerun = rerun.map(|which| toml::Value::from(which).try_into::<Rerun>()).transpose();
         let rerun = rerun.map_err(|_| Error::input("rerun: expected `failed` or `all`"))?;
         let options = Options { out, shard, rerun, budget, ..Options::default() };
         let results = experiment::compare(&experiment(file, settings)?, &catalog, &options)?;
@@ -43,14 +43,12 @@ pub fn compare<'py>(
     Ok(pythonize(py, &answer)?)
 }
 
-fn experiment(file: Option<PathBuf>, settings: Vec<Override>) -> Result<Experiment> {
-    let Some(file) = file else {
-        return toml::Table::from_iter(settings.into_iter().map(|one| (one.key, one.value))).to_string().parse();
-    };
+fn experiment(file: Option<PathBuf>, mut settings: toml::Table) -> Result<Experiment> {
+    let Some(file) = file else { return settings.to_string().parse() };
     // Paths that Python gives are relative to the working folder, and not to the file.
-    let (problems, others): (Vec<_>, Vec<_>) = settings.into_iter().partition(|one| one.key == "problems");
-    let experiment = Experiment::open(&file, &others)?;
-    Ok(match problems.into_iter().next().map(|one| one.value.try_into::<Problems>()) {
+    let problems = settings.remove("problems");
+    let experiment = Experiment::open(&file, &Override::each_of(&settings, &|_| false))?;
+    Ok(match problems.map(toml::Value::try_into::<Problems>) {
         Some(problems) => experiment.on(problems.map_err(|error| Error::setting("problems", error.message()))?),
         None => experiment,
     })
@@ -58,12 +56,12 @@ fn experiment(file: Option<PathBuf>, settings: Vec<Override>) -> Result<Experime
 
 fn answer(results: &Results) -> Value {
     let tables = if results.is_complete() { results.tables() } else { Vec::new() };
-    let written = |write: fn(&Table) -> String| -> BTreeMap<_, _> {
+    let written = |write: fn(&ReportTable) -> String| -> BTreeMap<_, _> {
         tables.iter().map(|table| (table.name, write(table))).collect()
     };
     let mut answer = results.to_json();
-    answer["markdown"] = json!(written(Table::markdown));
-    answer["latex"] = json!(written(Table::latex));
+    answer["markdown"] = json!(written(ReportTable::markdown));
+    answer["latex"] = json!(written(ReportTable::latex));
     answer["resumed"] = results.resumed.into();
     answer
 }

@@ -2,18 +2,18 @@
 
 use std::ffi::CString;
 
-use branchlearn::io::Override;
 use pyo3::exceptions::{PyTypeError, PyUserWarning};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 use pythonize::depythonize;
 
-/// Python values as the values of a problem file.
-pub fn overrides(settings: &[(String, Bound<'_, PyAny>)]) -> PyResult<Vec<Override>> {
-    let one = |(key, value): &(String, Bound<'_, PyAny>)| match depythonize(value) {
-        Ok(value) => Ok(Override { key: key.clone(), value }),
+/// A dictionary as a table of a problem file.
+pub fn table(settings: &Bound<'_, PyDict>) -> PyResult<toml::Table> {
+    let entry = |(key, value): (Bound<'_, PyAny>, Bound<'_, PyAny>)| match depythonize(&value) {
+        Ok(value) => Ok((key.extract()?, value)),
         Err(_) => Err(PyTypeError::new_err(format!("{key}: {value:?} cannot be a setting"))),
     };
-    settings.iter().map(one).collect()
+    settings.iter().map(entry).collect()
 }
 
 /// Passes on what the command line would print as warnings.

@@ -1,8 +1,6 @@
 //! NumPy columns as the crate's tables.
 
-use std::path::Path;
-
-use branchlearn::io::{self, Series};
+use branchlearn::workflow::{self, Series, Source};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
@@ -14,28 +12,28 @@ enum Column<'py> {
     Texts(PyReadonlyArray1<'py, u32>, Vec<String>),
 }
 
-/// A table that stands in for a file. With a `shape`, its columns are flattened arrays of instances × elements.
+/// A table in memory, under the `name` that messages call it. With a `shape`, its columns are flattened arrays of instances × elements.
 #[pyclass(frozen, module = "branchlearn._native")]
-pub struct Frame(pub io::Frame);
+pub struct Frame(pub Source);
 
 #[pymethods]
 impl Frame {
     #[new]
-    fn new(columns: Vec<(String, Column<'_>)>, shape: Option<(usize, usize)>) -> PyResult<Self> {
+    fn new(name: &str, columns: Vec<(String, Column<'_>)>, shape: Option<(usize, usize)>) -> PyResult<Self> {
         // The cells are copied, since Python may change its arrays once the GIL is released.
         let columns = columns.into_iter().map(|(heading, column)| match column {
             Column::Numbers(numbers) => (heading, Series::Numbers(numbers.as_array().to_vec())),
             Column::Texts(codes, texts) => (heading, Series::Texts(codes.as_array().to_vec(), texts)),
         });
         let frame = match shape {
-            Some((instances, elements)) => io::Frame::stacked(instances, elements, columns),
-            None => io::Frame::new(columns),
+            Some((instances, elements)) => workflow::Frame::stacked(instances, elements, columns),
+            None => workflow::Frame::new(columns),
         };
-        frame.map(Self).map_err(exception)
+        frame.map(|frame| Self(Source { path: name.into(), frame: Some(frame) })).map_err(exception)
     }
 
     /// Each row's name in the column `heading`, as the crate spells it.
     fn names(&self, heading: &str) -> PyResult<Vec<String>> {
-        self.0.names(Path::new("the table"), heading).map_err(exception)
+        workflow::names(&self.0, heading).map_err(exception)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{Receiver, channel};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use branchlearn::{Budget, Error, ErrorKind, Result, thread_pool};
@@ -27,8 +27,6 @@ thread_local! {
 #[derive(Clone, Default)]
 pub struct Job {
     pub budget: Budget,
-    /// The first exception of a callback. It is kept here because some of the crate's traits cannot fail.
-    raised: Arc<Mutex<Option<PyErr>>>,
     /// Python's name for the thread that is in a callback, or zero.
     thread: Arc<AtomicU64>,
 }
@@ -46,11 +44,7 @@ impl Job {
             self.thread.store(0, Ordering::Relaxed);
             result
         };
-        Python::attach(call).map_err(|raised| {
-            self.raised.lock().expect("it is only assigned").get_or_insert(raised);
-            self.budget.cancel();
-            Error::new(ErrorKind::Interrupted, "a callback raised an exception")
-        })
+        Python::attach(call).map_err(|raised| Error::caused(ErrorKind::Aborted, raised))
     }
 
     /// Runs `work` on `threads` threads (zero is one for each core), while this one waits for Ctrl-C.
@@ -82,10 +76,7 @@ impl Job {
                 return Err(signal);
             }
         };
-        match self.raised.lock().expect("it is only assigned").take() {
-            Some(raised) => Err(raised),
-            None => result.map_err(exception),
-        }
+        result.map_err(exception)
     }
 
     /// Stops the work, and a callback that is under way: signals reach only Python's main thread.

@@ -3,6 +3,8 @@
 mod catalog;
 mod compare;
 mod convert;
+mod data;
+mod definition;
 mod errors;
 mod frame;
 mod job;
@@ -11,14 +13,12 @@ mod number;
 mod order;
 mod problem;
 mod repair;
-mod request;
 
 use std::ffi::OsString;
 
 use branchlearn::Method;
-use branchlearn::io::Settings;
+use branchlearn::io::PredictSettings;
 use branchlearn::problems::Catalog;
-use clap::ValueEnum;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
@@ -32,16 +32,17 @@ fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let py = module.py();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add("METHODS", PyTuple::new(py, Method::value_variants().iter().map(ToString::to_string))?)?;
-    module.add("DEFAULT_METHOD", Method::default().to_string())?;
-    module.add("TRAINING_KEYS", Settings::training_keys())?;
-    module.add("PREDICT_KEYS", Settings::predict_keys())?;
+    module.add("METHODS", PyTuple::new(py, Method::ALL.iter().map(ToString::to_string))?)?;
+    module.add("DEFAULT_METHOD", Method::ALL[0].to_string())?;
+    module.add("TRAINING_KEYS", branchlearn::workflow::training_keys())?;
+    module.add("PREDICT_KEYS", PredictSettings::KEYS)?;
     module.add("TraceError", py.get_type::<errors::TraceError>())?;
     module.add_class::<frame::Frame>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<number::PyNumber>()?;
     module.add_class::<repair::Scaled>()?;
-    module.add_class::<request::Request>()?;
+    module.add_class::<definition::Definition>()?;
+    module.add_class::<data::Data>()?;
     module.add_function(wrap_pyfunction!(compare::compare, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

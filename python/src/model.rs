@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use branchlearn::io::{ModelFile, Output, Weights};
+use branchlearn::io::ModelFile;
+use branchlearn::workflow::{Output, Weights};
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};

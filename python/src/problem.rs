@@ -41,7 +41,8 @@ pub fn schema(problem: &Bound<'_, PyAny>) -> PyResult<Schema> {
                 return Err(PyValueError::new_err(message));
             }
         };
-        parameters.push(Parameter { per_instance: per_instance.contains(&name), ..Parameter::new(&name, role) });
+        let parameter = Parameter::new(&name, role);
+        parameters.push(if per_instance.contains(&name) { parameter.per_instance() } else { parameter });
     }
     if let Some(name) = per_instance.iter().find(|&name| parameters.iter().all(|parameter| parameter.name != *name)) {
         return Err(PyValueError::new_err(format!("per_instance: `{name}` is not a parameter of the problem")));
@@ -51,7 +52,8 @@ pub fn schema(problem: &Bound<'_, PyAny>) -> PyResult<Schema> {
     }
     let sense = if problem.getattr("maximize")?.is_truthy()? { Sense::Maximize } else { Sense::Minimize };
     let table = Table::new(&problem.getattr("element")?.extract::<String>()?);
-    Ok(Schema { binary: problem.getattr("binary")?.is_truthy()?, ..Schema::new(sense, table, parameters) })
+    let schema = Schema::new(sense, table, parameters);
+    Ok(if problem.getattr("binary")?.is_truthy()? { schema.binary() } else { schema })
 }
 
 /// `parameters` by name: an array for each, or one number for a parameter of the whole instance.
@@ -89,11 +91,8 @@ pub fn returned_amounts(returned: &Bound<'_, PyAny>, who: &str, elements: usize)
     }
 }
 
-/// A function from costs to a decision, as the crate takes it.
-pub type Solver = Box<dyn Fn(&[f64], &Parameters) -> Result<Vec<f64>> + Send + Sync>;
-
 /// The problem that `solve` solves, given the costs and, if `schema` has any, the known parameters.
-pub fn linear(job: Job, schema: Schema, solve: Function) -> Linear<Solver> {
+pub fn linear(job: Job, schema: Schema, solve: Function) -> Linear {
     let names = schema.parameters[1..].to_vec();
     let solver = move |costs: &[f64], known: &Parameters| {
         job.call(|py| {
@@ -104,7 +103,7 @@ pub fn linear(job: Job, schema: Schema, solve: Function) -> Linear<Solver> {
             Ok(amounts.into_iter().map(|amount| amount.line().offset).collect())
         })
     };
-    Linear::new(schema, Box::new(solver))
+    Linear::new(schema, solver)
 }
 
 /// A plain Python solver, run on traced numbers.
@@ -171,14 +170,15 @@ impl Problem for TracedProblem {
         })
     }
 
-    fn objective<N: Number>(&self, decision: &Vec<Value>, truth: &Parameters) -> N {
+    fn objective<N: Number>(&self, _: &Vec<Value>, _: &Parameters) -> N {
+        unreachable!("the crate calls `try_objective`")
+    }
+
+    fn try_objective<N: Number>(&self, decision: &Vec<Value>, truth: &Parameters) -> Result<N> {
         let Some(objective) = &self.objective else {
-            return decision.iter().zip(&truth[0]).map(|(amount, &worth)| amount.number::<N>() * worth).sum();
+            return Ok(decision.iter().zip(&truth[0]).map(|(amount, &worth)| amount.number::<N>() * worth).sum());
         };
-        // After an exception the job is over. NaN fails a plain evaluation, and must stay out of piecewise sums.
-        let failed = N::from(if N::TRACED { 0.0 } else { f64::NAN });
-        self.judge(objective, (decision, truth), |worth| Value::returned(worth, "the objective"))
-            .map_or(failed, Value::number)
+        self.judge(objective, (decision, truth), |worth| Value::returned(worth, "the objective")).map(Value::number)
     }
 
     fn amounts<N: Number>(&self, decision: &Vec<Value>, _: usize) -> Vec<N> {
@@ -189,12 +189,11 @@ impl Problem for TracedProblem {
         Some(decision.iter().map(|amount| Value::Line(amount.line() / divisor)).collect())
     }
 
-    fn feasible<N: Number>(&self, decision: &Vec<Value>, truth: &Parameters) -> bool {
+    fn try_feasible<N: Number>(&self, decision: &Vec<Value>, truth: &Parameters) -> Result<bool> {
         let read = |answer: &Bound<'_, PyAny>| {
             let wrong = |_| PyTypeError::new_err(format!("`feasible` must return True or False, and not {answer:?}"));
             answer.extract::<bool>().map_err(wrong)
         };
-        // After an exception, the correction that "no" leads to fails at once.
-        self.feasible.as_ref().is_none_or(|feasible| self.judge(feasible, (decision, truth), read).unwrap_or(false))
+        self.feasible.as_ref().map_or(Ok(true), |feasible| self.judge(feasible, (decision, truth), read))
     }
 }

@@ -86,6 +86,11 @@ pub struct PyCorrection {
     pub function: Function,
 }
 
+enum Returned {
+    Amounts(Vec<Value>),
+    Divisor(Value),
+}
+
 impl<P: Correctable> Correction<P> for PyCorrection {
     fn correct<N: Number>(
         &self,
@@ -102,28 +107,25 @@ impl<P: Correctable> Correction<P> for PyCorrection {
                 let returned =
                     self.function.0.bind(py).call1((Value::array(py, &order.arranged(0, &before))?, truth))?;
                 Ok(match returned.cast::<Scaled>() {
-                    Ok(scaled) => {
-                        Repair::Scaled { divisor: Value::returned(scaled.get().divisor.bind(py), "a divisor")? }
-                    }
+                    Ok(scaled) => Returned::Divisor(Value::returned(scaled.get().divisor.bind(py), "a divisor")?),
                     Err(_) => {
-                        let decision = order.restored(&returned_amounts(&returned, "the correction", before.len())?);
-                        Repair::Replaced { decision, changed: Vec::new() }
+                        Returned::Amounts(order.restored(&returned_amounts(&returned, "the correction", before.len())?))
                     }
                 })
             })
         })?;
         match repair {
-            Repair::Replaced { decision: after, .. } => {
+            Returned::Amounts(after) => {
                 let differs = |&element: &usize| after[element].number::<N>() != before[element].number::<N>();
                 let changed = (0..after.len()).filter(differs).collect();
                 let decision = problem.decision(after)?;
                 // Plain evaluation checks this anyway, but sees only a few values of γ.
-                if N::TRACED && !problem.feasible(&decision, truth) {
+                if N::TRACED && !problem.try_feasible(&decision, truth)? {
                     return Err(Error::solver("the correction left a decision infeasible"));
                 }
                 Ok(Repair::Replaced { decision, changed })
             }
-            Repair::Scaled { divisor } => Ok(Repair::Scaled { divisor: divisor.number() }),
+            Returned::Divisor(divisor) => Ok(Repair::Scaled { divisor: divisor.number() }),
         }
     }
 }
@@ -138,15 +140,17 @@ pub struct PyPenalty {
 }
 
 impl Penalty for PyPenalty {
-    fn charge(&self, changed: &[usize], truth: &Parameters) -> f64 {
-        let charge = self.job.call(|py| {
+    fn charge(&self, _: &[usize], _: &Parameters) -> f64 {
+        unreachable!("the crate calls `try_charge`")
+    }
+
+    fn try_charge(&self, changed: &[usize], truth: &Parameters) -> Result<f64> {
+        self.job.call(|py| {
             let changed =
                 PyArray1::from_iter(py, changed.iter().map(|&element| self.order.position(0, element) as isize));
             let truth = floats(py, &self.schema.parameters, &self.order.truth(&self.schema, truth))?;
             let charge = self.function.0.bind(py).call1((changed, truth))?;
-            Value::returned(&charge, "a penalty")
-        });
-        // The crate refuses NaN, which ends the job after an exception.
-        charge.map_or(f64::NAN, |charge| self.rate * charge.line().offset)
+            Ok(self.rate * Value::returned(&charge, "a penalty")?.line().offset)
+        })
     }
 }

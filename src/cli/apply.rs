@@ -1,15 +1,17 @@
 //! `evaluate` and `decide`: the commands that put a model to use.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::console::table;
-use super::{Context, ProblemArgs, files};
+use super::context::{Context, ProblemArgs, files};
 use crate::error::{Error, Result};
-use crate::io::{ModelFile, Output, Override, Part};
+use crate::formats::Output;
+use crate::io::{ModelFile, Override, Part};
 use crate::message::rounded;
+use crate::workflow::{decide_files, evaluate_predictions};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("source").required(true).args(["model", "predictions"])))]
@@ -37,18 +39,18 @@ impl Evaluate {
             return Ok(Vec::new());
         }
         let here = std::env::current_dir().map_err(Error::input)?;
-        let test = toml::Value::try_from(files(&self.data)?.relative_to(&here)).map_err(Error::input)?;
-        Ok(vec![Override::new("data.test", test), Override::new("data.holdout", "")])
+        let test = toml::Value::try_from(files(&self.data)?.map(|path| here.join(path))).map_err(Error::input)?;
+        Ok(vec![Override::new("data.test", test), Override::remove("data.holdout")])
     }
 
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
         let project = context.open(&self.problem, self.as_test_data()?)?;
         let evaluation = match &self.model {
             Some(path) => {
-                let model = ModelFile::read(path)?.model_for(&project)?;
+                let model = project.model(&ModelFile::read(path)?)?;
                 project.load_part(self.on, model.layout())?.evaluate(&model)?
             }
-            None => project.evaluate_predictions(&files(&self.predictions)?, self.on)?,
+            None => evaluate_predictions(&project, &files(&self.predictions)?.within(Path::new("")), self.on)?,
         };
         context.console.warnings(&project);
         context.console.result(&json!(evaluation), || {
@@ -85,9 +87,10 @@ impl Decide {
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
         let (project, data) = (context.open(&self.problem, [])?, files(&self.data)?);
         let inputs: Vec<PathBuf> =
-            project.inputs().into_iter().chain(data.paths().into_iter().cloned()).chain([self.model.clone()]).collect();
+            project.inputs().into_iter().chain(data.all().into_iter().cloned()).chain([self.model.clone()]).collect();
         let output = self.out.as_ref().map(|path| Output::new(path, &inputs)?.holding("csv")).transpose()?;
-        let decisions = project.decide(&ModelFile::read(&self.model)?.model_for(&project)?, &data)?;
+        let decisions =
+            decide_files(&project, &project.model(&ModelFile::read(&self.model)?)?, &data.within(Path::new("")))?;
         context.console.warnings(&project);
         match output {
             Some(output) => {

@@ -7,11 +7,13 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::Context;
 use super::console::table;
+use super::context::Context;
 use super::interrupt::Listener;
 use crate::error::{Error, ErrorKind, Result};
-use crate::experiment::{Experiment, Options, Problems, Rerun, Results, Shard, Status, Table, compare, export_splits};
+use crate::experiment::{
+    Experiment, Options, Problems, ReportTable, Rerun, Results, Shard, Status, compare, export_splits,
+};
 use crate::io::Override;
 
 /// More paired differences than this are left to the report.
@@ -77,7 +79,7 @@ impl Compare {
     }
 
     fn experiment(&self, context: &Context<'_>) -> Result<Experiment> {
-        let no_splits = (!self.problems.is_empty()).then(|| Override::new("splits", ""));
+        let no_splits = (!self.problems.is_empty()).then(|| Override::remove("splits"));
         let seeds = context.seed.map(|seed| Override::new("seeds", vec![seed]));
         let overrides = no_splits.into_iter().chain(self.overrides.iter().cloned()).chain(seeds).collect_vec();
         let experiment = Experiment::open(&self.experiment, &overrides)?;
@@ -123,14 +125,14 @@ fn problems(arguments: &[String]) -> Result<Problems> {
 }
 
 fn terminal_tables(results: &Results) -> String {
-    let text = |shown: Table| {
+    let text = |shown: ReportTable| {
         let (key, plain) = match shown.name {
             "matrix" => (" (* best in its row, † not clearly worse)", "{}  "),
             _ => ("", "{}"),
         };
         format!("{}{key}\n{}", shown.title, table(shown.lines(str::to_owned, ["{} *", "{} †", plain]), shown.labels))
     };
-    let is_shown = |table: &Table| match table.name {
+    let is_shown = |table: &ReportTable| match table.name {
         "differences" => table.rows.len() <= DIFFERENCES,
         name => matches!(name, "summary" | "matrix" | "missing"),
     };

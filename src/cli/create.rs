@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::json;
 
-use super::{Context, files};
+use super::context::{Context, files};
+use super::draft::{Draft, draft};
 use crate::error::{Error, Place, Result};
+use crate::formats::Output;
 use crate::generate::{self, Folder, Request};
-use crate::io::{Draft, Output, draft};
 
 #[derive(Args)]
 pub(super) struct Init {
@@ -76,7 +77,8 @@ pub(super) struct Generate {
 
 impl Generate {
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
-        self.destination.write(generate::generate(&self.request, context.seed.unwrap_or(0).unsigned_abs())?, context)
+        self.destination
+            .write(generate::generate(self.request.clone(), context.seed.unwrap_or(0).unsigned_abs())?, context)
     }
 }
 

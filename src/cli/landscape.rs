@@ -8,13 +8,16 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::console::table;
-use super::{Context, ProblemArgs};
+use super::context::{Context, ProblemArgs};
 use crate::error::{Error, Result};
-use crate::exact::{Landscape, Line, Loss, Move, Stretch, landscape};
-use crate::io::{CsvWriter, ModelFile, Output, Part};
+use crate::exact::{Landscape, Move, Stretch, landscape};
+use crate::formats::{CsvWriter, Output};
+use crate::io::{ModelFile, Part};
 use crate::message::rounded;
+use crate::model::ModelLine;
 use crate::piecewise::{Interval, Piece};
 use crate::plot::{Chart, Mark, Series};
+use crate::problem::Loss;
 
 /// Points across a plot: about two for each pixel.
 const SAMPLES: usize = 1200;
@@ -53,12 +56,12 @@ impl Show {
         }
         let inputs: Vec<PathBuf> = project.inputs().into_iter().chain([self.model.clone()]).collect();
         let output = self.out.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
-        let model = ModelFile::read(&self.model)?.model_for(&project)?;
-        let line = Line::coordinate(model.linear()?, model.layout().find(&self.coefficient)?);
+        let model = project.model(&ModelFile::read(&self.model)?)?;
+        let line = ModelLine::coordinate(model.linear()?, model.layout().find(&self.coefficient)?);
         let data = project.load_part(self.on, model.layout())?;
         context.console.warnings(&project);
 
-        let landscape = landscape(&data, &line, Loss::PostHoc, &Default::default())?;
+        let landscape = landscape(&data, &line, Loss::PostHoc)?;
         let pieces = landscape.pieces();
         let stretches = LazyCell::new(|| landscape.stretches());
         let point = |point: Move| json!({ "value": point.gamma, "mean_regret": point.loss });

@@ -1,22 +1,33 @@
 //! The command line. Nothing else in the crate prints.
+//!
+//! A program of your own can be the whole command line, with its own problems and methods in the catalog:
+//!
+//! ```
+//! let arguments = ["branchlearn", "train", "problems/flow-shop.toml", "--method", "ridge"];
+//! assert_eq!(branchlearn::cli::run(arguments, &branchlearn::problems::Catalog::default()), 0);
+//! ```
 
 mod apply;
 mod compare;
 mod console;
+mod context;
 mod create;
+mod draft;
 mod interrupt;
 mod landscape;
+mod records;
+mod scores;
 mod train;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::builder::PossibleValue;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::console::Console;
+use self::context::Context;
 use self::interrupt::INTERRUPTED;
-use crate::error::{Error, ErrorKind, Result};
-use crate::io::{Files, Override, Project};
+use crate::error::ErrorKind;
 use crate::parallel::thread_pool;
 use crate::problems::Catalog;
 
@@ -62,48 +73,18 @@ enum Command {
     },
 }
 
-/// A problem file and changes to it.
-#[derive(Args)]
-struct ProblemArgs {
-    /// The problem file
-    problem: PathBuf,
-    /// Override a key of the problem file, dotted if nested. The value is TOML, or else a bare string; none removes the key
-    #[arg(long = "set", value_name = "KEY=VALUE")]
-    overrides: Vec<Override>,
-}
-
-/// What every command has at hand.
-struct Context<'a> {
-    catalog: &'a Catalog,
-    console: Console,
-    seed: Option<i64>,
-}
-
-impl Context<'_> {
-    fn open(&self, args: &ProblemArgs, more: impl IntoIterator<Item = Override>) -> Result<Project> {
-        Project::open(&args.problem, &args.overrides.iter().cloned().chain(more).collect::<Vec<_>>(), self.catalog)
-    }
-}
-
-/// The files of `--data` or `--predictions`: one path, or `TABLE=PATH` for each table.
-fn files(arguments: &[PathBuf]) -> Result<Files> {
-    let named = |argument: &PathBuf| {
-        let (table, path) = argument.to_str()?.split_once('=').filter(|_| !argument.exists())?;
-        table.chars().all(char::is_alphabetic).then(|| (table.to_owned(), path.into()))
-    };
-    match (arguments, arguments.iter().map(named).collect::<Option<indexmap::IndexMap<_, _>>>()) {
-        (_, Some(paths)) if paths.len() == arguments.len() => Ok(Files::Named(paths)),
-        ([path], _) => Ok(Files::One(path.clone())),
-        _ => Err(Error::input("give one file, or each table's once, as in nodes=a.csv and edges=b.csv")),
-    }
-}
-
 /// Runs the command line on `arguments`, the first of which is the program's name, and returns the exit status.
 ///
 /// A program of your own can call this with a `catalog` that has your problems, corrections and penalties.
 /// `train` and `compare` handle Ctrl-C while they run, and then pass it on to your own handler, if you have one.
 pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, catalog: &Catalog) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let methods = || {
+        catalog.methods.iter().map(|method| PossibleValue::new(method.name()).help(method.about)).collect::<Vec<_>>()
+    };
+    let grammar = || {
+        Cli::command().mut_subcommand("train", |train| train.mut_arg("method", |method| method.value_parser(methods())))
+    };
+    let cli = match grammar().try_get_matches_from(arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => {
             _ = error.print();
@@ -122,7 +103,7 @@ pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, ca
         Command::Import(command) => command.run(&context),
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Cli::command(), "branchlearn", &mut script);
+            clap_complete::generate(*shell, &mut grammar(), "branchlearn", &mut script);
             context.console.write(&script)
         }
     };

@@ -1,26 +1,22 @@
 //! `train`.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use clap::Args;
 use itertools::Itertools;
-use serde_json::json;
 
-use super::console::table;
+use super::context::{Context, ProblemArgs};
 use super::interrupt::Listener;
-use super::{Context, ProblemArgs};
-use crate::baselines::ridge;
-use crate::budget::{Budget, Schedule};
+use super::records::{history_csv, record_files};
+use super::scores::{Scores, regrets};
 use crate::error::{Error, ErrorKind, Result};
-use crate::history::{Monitor, Step, StopReason};
-use crate::io::{
-    HeldOut, ModelFile, Output, Override, Project, Regrets, Splits, create_folder, history_csv, record_files, summary,
-};
+use crate::formats::{Output, create_folder};
+use crate::io::{ModelFile, Override, Project};
 use crate::message::{one_line, rounded};
-use crate::method::Method;
-use crate::model::LinearModel;
-use crate::training::Trained;
+use crate::model::Model;
+use crate::train::Step;
+use crate::workflow::{self, Schedule};
 
 #[derive(Args)]
 pub(super) struct Train {
@@ -28,7 +24,7 @@ pub(super) struct Train {
     problem: ProblemArgs,
     /// The method [default: that of the problem file, or else bl-s]
     #[arg(long, value_name = "M")]
-    method: Option<Method>,
+    method: Option<String>,
     /// The model to start from [default: ridge]
     #[arg(long, value_name = "MODEL")]
     init: Option<PathBuf>,
@@ -59,23 +55,17 @@ struct Outputs {
 impl Train {
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
         let listener = Listener::start();
-        let mut schedule = Schedule::start(listener.0, None);
-        let project = context.open(&self.problem, self.overrides(context))?;
-        let project = project.capped(self.passes);
-        schedule.limit = project.settings().train.time_limit;
-        let project = project.under(schedule.loading());
-        let (settings, outputs) = (&project.settings().train, self.outputs(&project)?);
-        let splits = project.load().map_err(|error| match error.kind() {
-            ErrorKind::TimeLimit => Error::new(error.kind(), "the time limit passed before the data was read"),
-            _ => error,
-        })?;
-        let budget = schedule.training(3);
+        let mut schedule = Schedule::start(listener.0);
+        let project = self.open(context)?;
+        schedule.limit = project.training().time_limit;
+        let (outputs, project) = (self.outputs(&project)?, project.under(&schedule.loading()));
+        let splits = workflow::load(&project)?;
         context.console.warnings(&project);
         let init = self.init.as_deref().map(ModelFile::read).transpose()?;
 
-        let bar = context.console.progress(settings.method, None);
-        let curve = Mutex::new(Vec::new());
-        let hook = |step: &Step, model: &LinearModel| {
+        let (budget, mut curve) = (schedule.training(Scores::MODELS), Vec::new());
+        let bar = context.console.progress(project.training().method, None);
+        let mut hook = |step: &Step, model: &Model| {
             let loss =
                 step.loss.or(step.valid_loss).map(|loss| format!("loss {}", rounded(loss, 6))).unwrap_or_default();
             bar.set_message(format!(
@@ -83,39 +73,36 @@ impl Train {
                 step.round,
                 one_line(step.coefficient.as_deref().unwrap_or(""))
             ));
-            if outputs.history.is_some() {
-                curve.lock().expect("steps come one by one").push(splits.regrets(model, &budget).unwrap_or_default());
-            }
+            curve.extend(outputs.history.as_ref().map(|_| regrets(&splits, model, &budget).unwrap_or_default()));
+            ControlFlow::Continue(())
         };
-        let monitor =
-            Monitor { budget: budget.clone(), hook: (outputs.history.is_some() || !bar.is_hidden()).then_some(&hook) };
-        let trained = project.train(&splits, init.as_ref(), monitor)?;
+        let is_watched = outputs.history.is_some() || !bar.is_hidden();
+        let trained = workflow::fit(&project, &splits, init.as_ref(), &budget, is_watched.then_some(&mut hook as _))?;
         bar.finish_and_clear();
         context.console.warnings(&project);
 
-        let budget = schedule.scoring();
         // The model is saved even if it cannot be scored.
-        let regrets = splits.regrets(&trained.model, &budget);
-        let others = references(&splits, &trained, init.is_some(), &budget);
+        let budget = schedule.scoring();
+        let own = regrets(&splits, &trained.model, &budget);
+        let known = own.as_ref().copied().unwrap_or_default();
+        let scores = own.and_then(|own| Scores::new(&splits, &trained, own, &budget));
         let interrupted = listener.0.is_cancelled();
         let is_free = |output: &&Output| !(interrupted && output.replaces());
         let named = outputs.model.as_ref().filter(is_free);
         let rescue = (interrupted && named.is_none()).then(|| rescue_output(self.out.as_deref())).transpose()?;
         let saved = named.or(rescue.as_ref());
         if let Some(output) = saved {
-            output.write(
-                project.model_file(&trained, regrets.as_ref().copied().unwrap_or_default()).to_json().as_bytes(),
-            )?;
+            output.write(workflow::model_file(&project, &trained, known).to_json().as_bytes())?;
         }
         if let Some(output) = outputs.history.as_ref().filter(is_free) {
-            output.write(&history_csv(&trained.history, &curve.into_inner().expect("training is over")))?;
+            output.write(&history_csv(&trained.history, &curve))?;
         }
         // The records belong together, so all are written or none.
         let records = trained.records.iter().filter(|_| outputs.records.iter().all(|output| is_free(&output)));
         for (output, (_, contents)) in outputs.records.iter().zip(records.flat_map(record_files)) {
             output.write(&contents)?;
         }
-        report(context, &splits, &trained, regrets?, others?, saved)?;
+        scores?.report(&context.console, &splits, &trained, saved.map(Output::path))?;
         match saved.filter(|_| interrupted) {
             Some(output) => Err(Error::new(
                 ErrorKind::Interrupted,
@@ -128,14 +115,20 @@ impl Train {
         }
     }
 
-    fn overrides(&self, context: &Context<'_>) -> impl Iterator<Item = Override> {
+    fn open(&self, context: &Context<'_>) -> Result<Project> {
         let overrides = [
-            self.method.map(|method| Override::new("train.method", method.to_string())),
+            self.method.as_deref().map(|method| Override::new("train.method", method)),
             self.time_limit.map(|seconds| Override::new("train.time_limit", seconds)),
             self.records.as_ref().map(|_| Override::new("train.records", true)),
             context.seed.map(|seed| Override::new("train.seed", seed)),
         ];
-        overrides.into_iter().flatten()
+        let mut project = context.open(&self.problem, overrides.into_iter().flatten())?;
+        if let Some(most) = self.passes {
+            let training = &mut project.definition.training;
+            let key = if training.method.takes("max_epochs") { "max_epochs" } else { "passes" };
+            *training = training.clone().with(key, most);
+        }
+        Ok(project)
     }
 
     fn outputs(&self, project: &Project) -> Result<Outputs> {
@@ -147,7 +140,7 @@ impl Train {
         );
         let mut records = Vec::new();
         if let Some(folder) = &self.records {
-            if !matches!(project.settings().train.method, Method::Spo | Method::Blackbox) {
+            if !project.training().method.takes("records") {
                 return Err(Error::input(
                     "--records is for spo and blackbox, which have a solution cache; --history serves other methods",
                 ));
@@ -169,82 +162,4 @@ impl Train {
 fn rescue_output(out: Option<&Path>) -> Result<Output> {
     let name = |number: usize| out.unwrap_or(Path::new("")).with_file_name(format!("interrupted-{number}.json"));
     Output::new(&(1..).map(name).find(|path| path.symlink_metadata().is_err()).expect("some number is free"), &[])
-}
-
-/// The regrets of the start, and of ridge unless that is the method.
-fn references(splits: &Splits, trained: &Trained, has_init: bool, budget: &Budget) -> Result<[Option<Regrets>; 2]> {
-    let before = trained.start.as_ref().map(|start| splits.regrets(start, budget)).transpose()?;
-    let ridge = match trained.settings.method {
-        Method::Ridge => None,
-        Method::BlS | Method::BlC | Method::Bl if !has_init && !trained.only_start => before,
-        _ => match ridge(&splits.train.under(budget), trained.settings.strength) {
-            Ok((ridge, _)) => Some(splits.regrets(&ridge, budget)?),
-            Err(error) => StopReason::from_error(error).map(|_| Some(Regrets::default()))?,
-        },
-    };
-    Ok([before, ridge])
-}
-
-fn report(
-    context: &Context<'_>,
-    splits: &Splits,
-    trained: &Trained,
-    after: Regrets,
-    [before, ridge]: [Option<Regrets>; 2],
-    saved: Option<&Output>,
-) -> Result<()> {
-    let (method, mut summary) = (trained.settings.method, summary(trained, after));
-    let (ridge, present) = (ridge.unwrap_or(after), [true, splits.valid.is_some(), splits.test.is_some()]);
-    let lacks = |regrets: &Regrets| regrets.iter().zip(present).any(|(regret, present)| present && regret.is_none());
-    if [after, ridge].iter().chain(&before).any(lacks) {
-        context.console.warn("there was no time for some of the scores; `evaluate` gives the model's");
-    }
-    summary["held_out"] = json!(splits.held_out);
-    let parts =
-        |[train, valid, test]: Regrets| json!({ "train_regret": train, "valid_regret": valid, "test_regret": test });
-    summary["seconds"] = trained.seconds.into();
-    summary["start"] = before.map(parts).into();
-    summary["ridge"] = parts(ridge);
-
-    context.console.result(&summary, || {
-        let rows = [
-            before.map(|before| ("start".into(), before)),
-            Some((method.to_string(), after)),
-            (method != Method::Ridge).then(|| ("ridge".into(), ridge)),
-        ];
-        let headings =
-            ["train", "valid", "test"].into_iter().zip(present).filter_map(|(name, present)| present.then_some(name));
-        let header = ["mean regret"].into_iter().chain(headings).map(String::from).collect();
-        let row = |(name, regrets): (String, Regrets)| {
-            let shown = regrets.into_iter().zip(present).filter(|&(_, present)| present);
-            [name]
-                .into_iter()
-                .chain(shown.map(|(regret, _)| regret.map_or("-".into(), |regret| rounded(regret, 6))))
-                .collect()
-        };
-        let work = match (trained.effort, trained.history.last()) {
-            (Some(effort), _) => {
-                format!("{} run(s), {} epochs, {} solver calls, ", effort.runs, effort.epochs, effort.solver_calls)
-            }
-            (None, Some(last)) if method == Method::BlS => format!("{} round(s) on windows of each line, ", last.round),
-            (None, Some(last)) => format!("{} pass(es) on whole lines, ", last.round),
-            (None, None) => String::new(),
-        };
-        let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |output| {
-            format!("Saved in {}.", output.path().display())
-        });
-        let stop = match trained.stop_reason {
-            StopReason::NoValidGain => "held-out regret stopped falling".into(),
-            _ => summary["stop_reason"].as_str().unwrap_or_default().replace('-', " "),
-        };
-        let held_out = splits.held_out.as_ref().map_or(String::new(), |HeldOut { instances, first, last, by_date }| {
-            let which = if *by_date { "latest by date" } else { "last in the file" };
-            one_line(&format!("The test instances are the {instances} {which}, from {first} to {last}.")) + "\n"
-        });
-        format!(
-            "{}\n\n{held_out}{work}{} s ({stop}). {kept}",
-            table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),
-            rounded(trained.seconds, 2)
-        )
-    })
 }

@@ -2,14 +2,17 @@
 
 use itertools::Itertools;
 
-use super::line_search::best_point;
-use super::{Dataset, Line, Loss};
-use crate::budget::Budget;
+use super::line_search::{best_point, tolerance};
+use super::total::losses_along;
+use super::{Line, Losses};
+use crate::data::Dataset;
 use crate::error::{Error, Result};
 use crate::piecewise::{Affine, Interval, Piece, Piecewise};
+use crate::problem::Loss;
 
 /// The loss on a whole line.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Landscape {
     /// The loss, summed over the instances.
     pub total: Piecewise,
@@ -42,15 +45,15 @@ pub struct Stretch {
 }
 
 /// The whole piecewise `loss` on `line`, with its minimum.
-pub fn landscape(data: &Dataset, line: &Line, loss: Loss, budget: &Budget) -> Result<Landscape> {
-    let current = Move { gamma: line.current, loss: data.mean_loss(&line.at(line.current), loss)? };
+pub fn landscape(data: &Dataset, line: &impl Line, loss: Loss) -> Result<Landscape> {
+    let current = Move { gamma: line.current(), loss: Losses::of(&line.at(line.current()), data, loss)?.mean() };
     let instances = (0..data.len()).collect_vec();
-    let total = Piecewise::sum(&data.losses_along(&instances, line, loss, Interval::ALL, budget)?);
+    let total = Piecewise::sum(&losses_along(data, &instances, line, loss, Interval::ALL)?);
     let best = best_point(data, line, loss, &total, current.loss, f64::INFINITY)?;
     let best = best.map(|(gamma, losses)| Move { gamma, loss: losses.mean() });
     let best = best.ok_or_else(|| Error::solver("the loss has no minimum on this line"))?;
     // A model that stands on a tie can be better than any piece.
-    let best = if current.loss < best.loss - data.tolerance(current.loss) { current } else { best };
+    let best = if current.loss < best.loss - tolerance(data, current.loss) { current } else { best };
     Ok(Landscape { total, instances: data.len(), current, best })
 }
 
@@ -61,7 +64,7 @@ impl Landscape {
     }
 
     /// The pieces of the total from left to right, with equal neighbours as one and without slivers of rounding.
-    pub fn pieces(&self) -> Vec<Piece> {
+    pub(crate) fn pieces(&self) -> Vec<Piece> {
         let solid = self.total.pieces().filter(|piece| !piece.interval.interior().is_empty());
         let merge = |a: Piece, b: Piece| match a.ratios + b.ratios == 0 && a.line - b.line == Affine::default() {
             true => Ok(Piece { interval: Interval::new(a.interval.start, b.interval.end), ..a }),
@@ -70,7 +73,7 @@ impl Landscape {
         solid.coalesce(merge).collect()
     }
 
-    /// The [`pieces`](Self::pieces) with their losses; a sliver goes to the one on its left. Curved ones take
+    /// The pieces with their losses; a sliver goes to the one on its left. Curved ones take
     /// time in the square of the instances.
     pub fn stretches(&self) -> Vec<Stretch> {
         let pieces = self.pieces();

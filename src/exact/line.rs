@@ -1,54 +1,50 @@
-//! A line of models.
+//! A line of predictions.
 
-use std::ops::Range;
-
-use crate::model::{Features, LinearModel};
+use crate::data::{Instance, Predictions, Values};
+use crate::error::{Error, Result};
 use crate::piecewise::Affine;
 
-/// The models `origin` + γ × `direction`.
-#[derive(Clone, Debug)]
-pub struct Line {
-    origin: LinearModel,
-    direction: LinearModel,
-    /// No coefficient outside this range moves.
-    moving: Range<usize>,
-    /// The γ of the model that the search starts from.
-    pub current: f64,
+/// The predictions base + γ × direction, for the instances of a data set.
+pub trait Line: Sync {
+    /// The predictions at one γ.
+    type Point: Predictions;
+
+    /// Construct, the paper's first pass: what [`Predictions::of`] would give, as aγ + b.
+    fn construct(&self, at: usize, instance: &Instance, block: usize) -> Result<Vec<Affine>>;
+
+    /// The predictions at `gamma`. They have the last word on a move's loss, so they should round as in later use.
+    fn at(&self, gamma: f64) -> Self::Point;
+
+    /// The γ that a search starts from.
+    fn current(&self) -> f64 {
+        0.0
+    }
 }
 
-impl Line {
-    /// The line through `model` on which γ is its coefficient number `index`.
-    pub fn coordinate(model: &LinearModel, index: usize) -> Self {
-        let mut origin = model.clone();
-        let current = std::mem::take(&mut origin.coefficients_mut()[index]);
-        let direction = LinearModel::from_fn(model.layout(), |other| f64::from(other == index));
-        Self { current, ..Self::through(&origin, direction) }
+/// The line through any predictions, which [`Dataset::values`](crate::Dataset::values) gets from any model.
+#[derive(Clone, Debug)]
+pub struct Ray {
+    /// The predictions at γ = 0.
+    pub base: Values,
+    /// What one unit of γ adds to them.
+    pub direction: Values,
+}
+
+impl Line for Ray {
+    type Point = Values;
+
+    fn construct(&self, at: usize, instance: &Instance, block: usize) -> Result<Vec<Affine>> {
+        let (base, direction) = (self.base.of(at, instance, block)?, self.direction.of(at, instance, block)?);
+        if base.len() != direction.len() || !base.iter().chain(&direction).all(|value| value.is_finite()) {
+            return Err(Error::input("a line needs a finite base and direction for each element"));
+        }
+        Ok(direction.into_iter().zip(base).map(|(slope, offset)| Affine::new(slope, offset)).collect())
     }
 
-    /// The line from `model` along `direction`.
-    pub fn through(model: &LinearModel, direction: LinearModel) -> Self {
-        let (steps, moves) = (direction.coefficients(), |&step: &f64| step != 0.0);
-        let moving = steps.iter().position(moves).unwrap_or(0)..steps.iter().rposition(moves).map_or(0, |at| at + 1);
-        Self { origin: model.clone(), direction, moving, current: 0.0 }
-    }
-
-    /// The model at `gamma`.
-    pub fn at(&self, gamma: f64) -> LinearModel {
-        self.origin.moved(gamma, &self.direction)
-    }
-
-    /// The block of its models that predicts the parameter at `position` in the schema, if any does.
-    pub(super) fn block_of(&self, position: usize) -> Option<usize> {
-        self.origin.layout().block_of(position)
-    }
-
-    /// The prediction for each row of `features`, as aγ + b.
-    pub(super) fn predictions(&self, block: usize, features: &Features) -> Vec<Affine> {
-        let line = |(set, values): (Range<usize>, &[f64])| {
-            let moves = set.start < self.moving.end && self.moving.start < set.end;
-            let slope = if moves { self.direction.apply(set.clone(), values) } else { 0.0 };
-            Affine::new(slope, self.origin.apply(set, values))
-        };
-        self.origin.layout().sets(block, features).map(line).collect()
+    fn at(&self, gamma: f64) -> Values {
+        let mut moved = self.base.clone();
+        let steps = self.direction.0.iter().flatten().flatten();
+        moved.0.iter_mut().flatten().flatten().zip(steps).for_each(|(value, step)| *value += gamma * step);
+        moved
     }
 }

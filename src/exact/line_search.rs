@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Dataset, Evaluation, Line, Loss};
-use crate::budget::Budget;
+use super::Line;
+use super::total::losses_along;
+use crate::data::{Dataset, Evaluation, Predictions};
 use crate::error::Result;
-use crate::model::LinearModel;
 use crate::piecewise::{Interval, NOISE, Piecewise};
+use crate::problem::Loss;
 
 /// A sloped minimum is found to within this share of the loss at the start of the search.
 const TOLERANCE: f64 = 1e-8;
@@ -17,7 +18,7 @@ const ATTEMPTS: usize = 4;
 /// The fewest instances between two attempts to narrow the search.
 const MIN_STAGE: usize = 8;
 
-/// A model's loss on each instance, by plain evaluation.
+/// The loss on each instance, by plain evaluation.
 #[derive(Clone, Debug)]
 pub struct Losses {
     mean: f64,
@@ -26,9 +27,9 @@ pub struct Losses {
 }
 
 impl Losses {
-    /// The `loss` of `model` on `data`.
-    pub fn of(model: &LinearModel, data: &Dataset, loss: Loss) -> Result<Self> {
-        let outcomes = data.outcomes(model, loss)?;
+    /// The `loss` of `predictions` on `data`.
+    pub fn of(predictions: &dyn Predictions, data: &Dataset, loss: Loss) -> Result<Self> {
+        let outcomes = data.outcomes(predictions, loss)?;
         let mut order: Vec<usize> = (0..outcomes.len()).collect();
         order.sort_by_key(|&at| Reverse(outcomes[at].regret().to_bits()));
         Ok(Self { mean: Evaluation::of(&outcomes).mean_regret, order })
@@ -40,23 +41,15 @@ impl Losses {
     }
 }
 
-impl Dataset {
-    /// How close to a minimum is close enough, for a mean loss of `current`.
-    pub(crate) fn tolerance(&self, current: f64) -> f64 {
-        let size = self.optima().iter().map(|optimum| optimum.abs()).sum::<f64>() / self.len() as f64;
-        TOLERANCE * current + NOISE * size
-    }
+/// How close to a minimum is close enough, for a mean loss of `current`.
+pub(crate) fn tolerance(data: &Dataset, current: f64) -> f64 {
+    let size = data.optima().iter().map(|optimum| optimum.abs()).sum::<f64>() / data.len() as f64;
+    TOLERANCE * current + NOISE * size
 }
 
 /// The γ with the least `loss` on the whole of `line`, and the losses there, if that beats the `current` ones.
-pub fn line_search(
-    data: &Dataset,
-    line: &Line,
-    loss: Loss,
-    current: &Losses,
-    budget: &Budget,
-) -> Result<Option<(f64, Losses)>> {
-    let to_beat = current.mean - 2.0 * data.tolerance(current.mean);
+pub fn line_search(data: &Dataset, line: &impl Line, loss: Loss, current: &Losses) -> Result<Option<(f64, Losses)>> {
+    let to_beat = current.mean - 2.0 * tolerance(data, current.mean);
     if to_beat <= 0.0 {
         return Ok(None);
     }
@@ -67,7 +60,7 @@ pub fn line_search(
         let end = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());
         // In the order in which they lie in memory.
         let stage = current.order[done..end].iter().copied().sorted_unstable().collect_vec();
-        functions.extend(data.losses_along(&stage, line, loss, window, budget)?);
+        functions.extend(losses_along(data, &stage, line, loss, window)?);
         functions = vec![Piecewise::sum(&functions)];
         done = end;
         if done == data.len() {
@@ -84,16 +77,16 @@ pub fn line_search(
 /// always the model's own even if a solver breaks ties in its own way.
 pub(super) fn best_point(
     data: &Dataset,
-    line: &Line,
+    line: &impl Line,
     loss: Loss,
     total: &Piecewise,
     current: f64,
     mut to_beat: f64,
 ) -> Result<Option<(f64, Losses)>> {
-    let (count, tolerance) = (data.len() as f64, data.tolerance(current));
+    let (count, tolerance) = (data.len() as f64, tolerance(data, current));
     let (mut best, mut tried) = (None, Vec::new());
     while tried.len() < ATTEMPTS {
-        let found = total.minimum_outside(&tried, line.current, tolerance * count);
+        let found = total.minimum_outside(&tried, line.current(), tolerance * count);
         let Some(minimum) = found.filter(|minimum| minimum.value / count < to_beat) else { break };
         let losses = Losses::of(&line.at(minimum.gamma), data, loss)?;
         let plain = losses.mean;

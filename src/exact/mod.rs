@@ -1,25 +1,32 @@
-//! Exact training: the loss along a line of models, its minimum, and coordinate descent.
+//! The exact loss along a line of predictions, and its minimum.
 //!
-//! [`passes`] has the paper's Construct, Convert, Correct and Evaluate. A [`Task`] ties them to a problem, a
-//! correction and a penalty, and a [`Dataset`] to instances.
+//! On a [`Line`], every prediction is aγ + b. The loss is then a piecewise function of γ, which [`landscape`] builds
+//! whole, [`line_search`] minimizes, and [`losses_at`] reads at given points. The predictions may be anybody's:
+//!
+//! ```
+//! use branchlearn::data::{Dataset, Instance, Predicted, Values};
+//! use branchlearn::exact::{Ray, landscape};
+//! use branchlearn::{Loss, Task, ndarray::array, problems::knapsack::Knapsack};
+//!
+//! let day = Instance::new("Mon", vec![vec![3.0, 5.0], vec![1.0, 1.0], vec![1.0]], vec![array![[0.0], [1.0]]]);
+//! let data = Dataset::new(&Task::new(Knapsack), vec![Predicted::new("value", ["x"])], vec![day])?;
+//!
+//! // The better item is taken once its prediction has risen by more than 8.
+//! let line = Ray { base: Values(vec![vec![vec![9.0, 1.0]]]), direction: Values(vec![vec![vec![0.0, 1.0]]]) };
+//! let found = landscape(&data, &line, Loss::PostHoc)?;
+//! assert_eq!((found.current.loss, found.best.loss), (2.0, 0.0));
+//! assert!(found.best.gamma > 8.0);
+//! # Ok::<(), branchlearn::Error>(())
+//! ```
 
-mod check;
-mod dataset;
-mod descent;
 mod landscape;
 mod line;
 mod line_search;
-mod parts;
-pub mod passes;
-mod task;
 mod total;
 
-pub use check::check_exactness;
-pub(crate) use dataset::Rows;
-pub use dataset::{Dataset, Evaluation};
-pub use descent::coordinate_descent;
 pub use landscape::{Landscape, Move, Stretch, landscape};
-pub use line::Line;
+pub use line::{Line, Ray};
+pub(crate) use line_search::tolerance;
 pub use line_search::{Losses, line_search};
-pub use parts::{Loss, Outcome};
-pub use task::{Decided, Task};
+pub use total::losses_at;
+pub(crate) use total::{loss_along, without_pieces};

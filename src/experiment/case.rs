@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::splitting::Partition;
 use crate::budget::Budget;
+use crate::data::Dataset;
 use crate::error::{Error, Result};
-use crate::exact::{Dataset, Outcome};
-use crate::io::{Files, ModelFile, Override, Part, Project, Splits};
+use crate::formats::Source;
+use crate::io::{Files, ModelFile, Need, Override, Part, Project, Selection, Splits, load_predictions};
 use crate::model::LinearModel;
+use crate::problem::{Loss, Outcome};
 use crate::problems::Catalog;
 
 /// What it takes to load a case. Data is loaded when it is needed, so that a large experiment fits in memory.
@@ -30,7 +32,7 @@ pub(super) struct Loaded {
 
 impl Case {
     pub fn load(&self, catalog: &Catalog, budget: &Budget) -> Result<Loaded> {
-        let project = Project::open(&self.path, &self.overrides, catalog)?.under(budget.clone());
+        let project = Project::open(&self.path, &self.overrides, catalog)?.under(budget);
         let Splits { train, valid, test, .. } = match &self.partition {
             Some(Partition { train, test }) => project.pool()?.split(train, test)?,
             None => project.load()?,
@@ -60,13 +62,14 @@ impl Loaded {
     }
 
     /// Scores outside predictions on the test data.
-    pub fn score(&self, files: &Files) -> Result<Vec<Outcome>> {
-        match &self.case.partition {
+    pub fn score(&self, files: &Files<Source>) -> Result<Vec<Outcome>> {
+        let selection = match &self.case.partition {
             Some(partition) => {
-                let outcomes = self.project.pool()?.prediction_outcomes(files, &partition.test)?;
-                Ok(outcomes.expect("a split has test instances"))
+                Selection { sheets: self.project.read(Part::Train, Need::Truth)?, instances: partition.test.clone() }
             }
-            None => self.project.prediction_outcomes(files, Part::Test),
-        }
+            None => self.project.select(Part::Test, Need::Truth)?,
+        };
+        let (data, values) = load_predictions(&self.project.loader, files, selection)?;
+        data.under(self.project.task().budget()).outcomes(&values, Loss::PostHoc)
     }
 }

@@ -3,110 +3,110 @@
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use super::file::label;
 use crate::error::{Error, Result};
 use crate::io::Files;
-use crate::method::{Method, Training};
+use crate::keyed;
+use crate::message::unknown;
+use crate::train::{Method, Training};
 
 /// A method with its settings, or a file of predictions that stands as one.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "Value")]
-pub struct Contender {
-    /// Its name in the report. By default, the method's with the settings given here.
-    pub label: Option<String>,
+pub(super) struct Contender {
+    pub own: Own,
+    /// Keys of a problem file's `[train]` table, `method` among them.
+    pub settings: Table,
+}
+
+/// The keys that only an experiment has.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(super) struct Own {
+    /// Its name in the report. By default, the method's with its settings.
+    label: Option<String>,
     /// The label of the method to compare it with, in place of the experiment's baseline.
     pub baseline: Option<String>,
     /// The model to start from, relative to each problem file.
     pub init: Option<PathBuf>,
     /// Another tool's predictions. `{split}`, `{seed}`, `{group}` and each `{varied key}` in a path are filled in.
     pub predictions: Option<Files>,
-    /// Keys of a problem file's `[train]` table, `method` among them.
-    pub settings: Table,
-}
-
-impl From<Method> for Contender {
-    fn from(method: Method) -> Self {
-        Self { settings: Table::from_iter([("method".into(), method.to_string().into())]), ..Self::default() }
-    }
 }
 
 impl TryFrom<Value> for Contender {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(value: Value) -> std::result::Result<Self, String> {
-        let mut table = match value {
-            Value::String(_) => return read::<Method>("", value).map(Self::from),
+    fn try_from(value: Value) -> Result<Self> {
+        let table = match value {
+            Value::String(_) => Table::from_iter([("method".into(), value)]),
             Value::Table(table) => table,
-            other => return Err(format!("expected a method's name, or a table with `method`, and not {other}")),
-        };
-        let contender = Self {
-            label: take(&mut table, "label")?,
-            baseline: take(&mut table, "baseline")?,
-            init: take(&mut table, "init")?,
-            predictions: take(&mut table, "predictions")?,
-            settings: table,
-        };
-        let Self { init, predictions, settings, .. } = &contender;
-        // The keys above are among the choices for a misspelt one.
-        let own = "expected one of `label`, `baseline`, `init`, `predictions`, ";
-        let training: Training = read("", settings.clone().into()).map_err(|text| {
-            if text.starts_with("unknown field") { text.replace("expected one of ", own) } else { text }
-        })?;
-        training.check().map_err(|error| error.to_string().replacen("train.", "", 1))?;
-        match predictions {
-            Some(_) if init.is_some() || !settings.is_empty() => {
-                Err("a file of `predictions` is not trained, so it takes only `label` and `baseline`".into())
+            other => {
+                return Err(Error::input(format!(
+                    "expected a method's name, or a table with `method`, and not {other}"
+                )));
             }
-            None if !settings.contains_key("method") => Err("give a `method`, or a file of `predictions`".into()),
-            _ if settings.contains_key("seed") => Err("the seeds come from the experiment's list `seeds`".into()),
-            _ => Ok(contender),
-        }
+        };
+        let (own, settings): (Table, Table) =
+            table.into_iter().partition(|(key, _)| keyed::keys::<Own>().contains(key));
+        Ok(Self { own: keyed::read(own)?, settings })
     }
-}
-
-fn take<T: DeserializeOwned>(table: &mut Table, key: &str) -> std::result::Result<Option<T>, String> {
-    table.remove(key).map(|value| read(key, value)).transpose()
-}
-
-/// `value`, which stands under `key`, as a `T`.
-fn read<T: DeserializeOwned>(key: &str, value: Value) -> std::result::Result<T, String> {
-    serde_path_to_error::deserialize(value).map_err(|error| {
-        let (key, message) = (format!("{key}{}", error.path()), error.inner().message());
-        // The reader of the file knows serde's words for an unknown name, and suggests the nearest.
-        if message.starts_with("unknown ") { message.into() } else { format!("{}: {message}", key.trim_matches('.')) }
-    })
 }
 
 impl Contender {
     /// Its name in the report.
     pub fn label(&self) -> String {
-        match (&self.label, &self.predictions) {
+        match (&self.own.label, &self.own.predictions) {
             (Some(label), _) => label.clone(),
-            (None, Some(files)) => files.paths().iter().map(|path| path.display()).join(", "),
+            (None, Some(files)) => files.all().iter().map(|path| path.display()).join(", "),
             (None, None) => {
                 let others = self.settings.iter().filter(|(key, _)| *key != "method");
                 let others = others.map(|(key, value)| format!("{key}={}", label(value)));
-                let init = self.init.iter().map(|path| format!("init={}", path.display()));
+                let init = self.own.init.iter().map(|path| format!("init={}", path.display()));
                 self.settings.get("method").map(label).into_iter().chain(others).chain(init).join(" ")
             }
         }
     }
 
-    /// The settings of a problem file's `[train]` table, with this method's in their place.
-    pub(super) fn training(&self, base: &Training, seed: u64) -> Result<Training> {
-        let mut table = Table::try_from(Training { seed: 0, ..base.clone() }).map_err(Error::input)?;
+    /// Checks what can be checked without the problem files, and gives the method unless it is a file of predictions.
+    pub fn check(&self, methods: &[Method]) -> Result<Option<Method>> {
+        let known = [keyed::keys::<Own>(), Training::keys(methods)].concat();
+        let fault = match (self.settings.keys().find(|key| !known.contains(key)), &self.own.predictions) {
+            (Some(typed), _) => &unknown("key", typed, known),
+            (_, Some(_)) if self.own.init.is_none() && self.settings.is_empty() => return Ok(None),
+            (_, Some(_)) => "a file of `predictions` is not trained, so it takes only `label` and `baseline`",
+            _ if !self.settings.contains_key("method") => "give a `method`, or a file of `predictions`",
+            _ if self.settings.contains_key("seed") => "the seeds come from the experiment's list `seeds`",
+            _ => return Training::read(self.settings.clone(), methods).map(|training| Some(training.method)),
+        };
+        Err(Error::input(fault))
+    }
+
+    /// A problem file's `[train]` `table`, with this method's settings in the place of its own.
+    pub fn training(&self, mut table: Table, seed: u64, methods: &[Method]) -> Result<Training> {
         // Each of the two takes the place of the other.
         if self.settings.contains_key("cosine") || self.settings.contains_key("p_solve") {
             table.retain(|key, _| key != "cosine" && key != "p_solve");
         }
         table.extend(self.settings.clone());
-        let training = Training { seed, ..read("", table.into()).map_err(Error::input)? };
-        training.check()?;
-        let cached = training.p_solve.is_some() || training.cosine.is_some() || training.inference == Some(true);
-        Ok(Training { records: training.records.or(cached.then_some(true)), ..training })
+        if table.contains_key("p_solve") || table.contains_key("cosine") || table.get("inference") == Some(&true.into())
+        {
+            table.entry("records").or_insert(true.into());
+        }
+        let mut training = Training::read(table, methods)?;
+        training.seed = seed;
+        Ok(training)
     }
+}
+
+/// How a value reads in a table: `{ fixed = 500 }` as `fixed 500`.
+pub(super) fn label(value: &Value) -> String {
+    let text = match value {
+        Value::String(text) => text.clone(),
+        Value::Float(number) => number.to_string(),
+        Value::Array(values) => values.iter().map(label).join(", "),
+        Value::Table(table) => table.iter().map(|(key, value)| format!("{key} {}", label(value))).join(", "),
+        other => other.to_string(),
+    };
+    if text.is_empty() { "none".into() } else { text }
 }

@@ -8,11 +8,13 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml::{Table, Value};
 
-use super::contender::Contender;
+use super::contender::{Contender, label};
 use super::splitting::Splitting;
-use crate::error::{Error, Place, Result};
-use crate::io::{Override, TomlFile};
+use crate::error::{Error, ErrorKind, Place, Result};
+use crate::formats::{Override, TomlFile};
+use crate::keyed;
 use crate::message::unknown;
+use crate::train::{Method, Training};
 
 /// The most runs in one experiment.
 const RUNS: usize = 1_000_000;
@@ -24,24 +26,24 @@ const RUNS: usize = 1_000_000;
 #[serde(default, deny_unknown_fields)]
 pub struct Experiment {
     /// The report's heading.
-    pub title: Option<String>,
+    pub(super) title: Option<String>,
     /// The problem files.
-    pub problems: Problems,
+    pub(super) problems: Problems,
     /// Repetitions made by splitting each problem's training table.
-    pub splits: Option<Splitting>,
+    pub(super) splits: Option<Splitting>,
     /// The methods.
-    pub methods: Vec<Contender>,
+    pub(super) methods: Vec<Contender>,
     /// The label of the method that the others are compared with. By default, the first.
-    pub baseline: Option<String>,
+    pub(super) baseline: Option<String>,
     /// The seeds of training. By default, 0 alone.
-    pub seeds: Option<Vec<u64>>,
+    pub(super) seeds: Option<Vec<u64>>,
     /// Stands for the state of your own problems, corrections and penalties. Runs that use any are resumed only if
     /// it is given, and is the same.
-    pub version: Option<Value>,
+    pub(super) version: Option<Value>,
     /// New values for keys of every problem file.
-    pub set: Table,
+    pub(super) set: Table,
     /// A list of values for each key of the problem files that varies. Every combination is run.
-    pub vary: Table,
+    pub(super) vary: Table,
     #[serde(skip)]
     file: TomlFile,
     /// What `problems` are relative to.
@@ -83,7 +85,8 @@ impl FromStr for Experiment {
 
     /// Reads the text of an experiment file.
     fn from_str(text: &str) -> Result<Self> {
-        toml::from_str(text).map_err(|error| Error::input(format!("in the experiment: {}", error.message())))
+        let table: Table = text.parse().map_err(|error: toml::de::Error| Error::input(error.message()))?;
+        keyed::read(table)
     }
 }
 
@@ -129,25 +132,32 @@ impl Experiment {
     /// The new values that all problem files get.
     pub(super) fn fixed(&self) -> Vec<Override> {
         // A penalty is one value, though it is written as a table.
-        dotted(&self.set, &|key| key == "penalty").into_iter().chain(self.overrides.iter().cloned()).collect()
+        Override::each_of(&self.set, &|key| key != "penalty")
+            .into_iter()
+            .chain(self.overrides.iter().cloned())
+            .collect()
     }
 
-    /// The keys of `[train]` that were set from outside the file.
-    pub(super) fn given(&self) -> impl Iterator<Item = &str> {
-        self.overrides.iter().filter_map(|one| one.key.strip_prefix("train."))
+    /// Each key that the file sets or varies, under the name of its table.
+    fn own_keys(&self) -> Vec<(&'static str, String)> {
+        let set = self.fixed().into_iter().filter(|one| !self.overrides.iter().any(|outer| outer.key == one.key));
+        self.varied().into_iter().map(|(key, _)| ("vary", key)).chain(set.map(|one| ("set", one.key))).collect()
     }
 
-    /// Each varied key, with a list as its value.
-    pub(super) fn varied(&self) -> Vec<Override> {
+    /// Each varied key, with what should be a list of values.
+    fn varied(&self) -> Vec<(String, Value)> {
         let is_free = |varied: &Override| self.overrides.iter().all(|fixed| fixed.key != varied.key);
-        dotted(&self.vary, &|_| false).into_iter().filter(is_free).collect()
+        Override::each_of(&self.vary, &|_| true)
+            .into_iter()
+            .filter(is_free)
+            .filter_map(|one| Some((one.key, one.value?)))
+            .collect()
     }
 
     /// Every combination of the varied values. There is one, empty, if nothing varies.
-    pub(super) fn variations(&self) -> Vec<Vec<Override>> {
-        let choices = |varied: Override| {
-            let values = varied.value.as_array().into_iter().flatten();
-            values.map(|value| Override::new(&varied.key, value.clone())).collect_vec()
+    pub(super) fn variations(&self) -> Vec<Vec<(String, Value)>> {
+        let choices = |(key, list): (String, Value)| {
+            list.as_array().into_iter().flatten().map(|value| (key.clone(), value.clone())).collect_vec()
         };
         self.varied().into_iter().map(choices).multi_cartesian_product().collect()
     }
@@ -160,7 +170,7 @@ impl Experiment {
             position.ok_or_else(|| Error::setting(key, unknown("baseline", label, &labels)))
         };
         let common = self.baseline.as_ref().map_or(Ok(0), |label| find(label, "baseline"))?;
-        let own = |method: &Contender| method.baseline.as_ref().map_or(Ok(common), |label| find(label, "methods"));
+        let own = |method: &Contender| method.own.baseline.as_ref().map_or(Ok(common), |label| find(label, "methods"));
         self.methods.iter().map(own).collect()
     }
 
@@ -179,39 +189,47 @@ impl Experiment {
             distinct("seeds", self.seeds().iter().map(u64::to_string))?,
         ];
         self.baselines()?;
-        for Override { key, value } in self.varied() {
+        for (key, value) in self.varied() {
             let place = format!("vary.{key}");
             let values =
                 value.as_array().ok_or_else(|| Error::setting(&place, format!("expected a list, as in [{value}]")))?;
             counts.push(distinct(&place, values.iter().map(label))?);
         }
-        for (table, overrides) in [("set", self.fixed()), ("vary", self.varied())] {
-            if let Some(one) = overrides.iter().find(|one| ["train.method", "train.seed"].contains(&&*one.key)) {
-                let list = one.key.replace("train.", "") + "s";
-                return Err(Error::setting(table, format!("{} comes from the experiment's list `{list}`", one.key)));
+        for (table, key) in self.own_keys().into_iter().chain(self.overrides.iter().map(|one| ("set", one.key.clone())))
+        {
+            if let Some(list @ ("method" | "seed")) = key.strip_prefix("train.") {
+                return Err(Error::setting(table, format!("{key} comes from the experiment's list `{list}s`")));
             }
         }
         crate::limits::check(counts.into_iter().fold(1, usize::saturating_mul), RUNS, "runs in one experiment")
     }
 
-    /// A problem file's error about a new value, moved to where the experiment gives that value.
-    pub(super) fn blame(&self, error: Error) -> Error {
-        let text = error.to_string();
-        let from_file = |one: &Override| self.overrides.iter().all(|other| other.key != one.key);
-        let origins = [("vary", self.varied()), ("set", self.fixed())];
-        let mut keys = origins.iter().flat_map(|(table, all)| all.iter().map(move |one| (table, one)));
-        let moved = keys.find_map(|(table, one)| {
-            let (_, message) = text.split_once(&format!("--set {}: ", one.key)).filter(|_| from_file(one))?;
-            Some(Error::new(error.kind(), message).under(format_args!("{table}.{}", one.key)))
+    /// Checks each method, and gives a warning for each setting that was asked for and that no run would use.
+    pub(super) fn check_methods(&self, known: &[Method]) -> Result<Vec<String>> {
+        let check = |(at, one): (usize, &Contender)| one.check(known).map_err(|e| e.nested(&format!("methods[{at}]")));
+        let methods: Vec<_> = self.methods.iter().enumerate().map(check).try_collect()?;
+        let own = self.methods.iter().zip(&methods).filter_map(|(one, method)| {
+            Training::unused(&one.label(), one.settings.keys().map(String::as_str), |key| {
+                method.is_some_and(|own| own.takes(key))
+            })
         });
-        match moved {
+        let given = self.overrides.iter().filter_map(|one| one.key.strip_prefix("train."));
+        Ok(own
+            .chain(Training::unused("the experiment", given, |key| methods.iter().flatten().any(|own| own.takes(key))))
+            .collect())
+    }
+
+    /// A problem file's error about a new value, moved to where the experiment gives that value.
+    pub(super) fn blame(&self, mut error: Error) -> Error {
+        let keys = self.own_keys();
+        let table_of = |flag: &str| keys.iter().find(|(_, key)| key == flag).map(|(table, _)| table);
+        match error
+            .take_flag(|flag| table_of(flag).is_some())
+            .and_then(|flag| Some(format!("{}.{flag}", table_of(&flag)?)))
+        {
             // A combination that does not apply is no fault of the file.
-            Some(mut moved) if error.kind() == crate::ErrorKind::Unsuited => {
-                moved.take_key();
-                moved
-            }
-            Some(moved) => self.file.locate(moved),
-            None => error,
+            Some(key) if error.kind() != ErrorKind::Unsuited => self.file.locate(error.under(key)),
+            _ => error,
         }
     }
 }
@@ -227,28 +245,4 @@ fn distinct(key: &str, entries: impl Iterator<Item = String>) -> Result<usize> {
         None if entries.is_empty() => Err(Error::setting(key, "list at least one")),
         None => Ok(entries.len()),
     }
-}
-
-/// The values of nested tables under dotted keys, apart from the tables that stay `whole`.
-fn dotted(table: &Table, whole: &dyn Fn(&str) -> bool) -> Vec<Override> {
-    let entry = |(key, value): (&String, &Value)| match value.as_table().filter(|_| !whole(key)) {
-        Some(inner) => {
-            let nested = dotted(inner, &|_| false).into_iter();
-            nested.map(|one| Override::new(&format!("{key}.{}", one.key), one.value)).collect()
-        }
-        None => vec![Override::new(key, value.clone())],
-    };
-    table.iter().flat_map(entry).collect()
-}
-
-/// How a value reads in a table: `{ fixed = 500 }` as `fixed 500`.
-pub(super) fn label(value: &Value) -> String {
-    let text = match value {
-        Value::String(text) => text.clone(),
-        Value::Float(number) => number.to_string(),
-        Value::Array(values) => values.iter().map(label).join(", "),
-        Value::Table(table) => table.iter().map(|(key, value)| format!("{key} {}", label(value))).join(", "),
-        other => other.to_string(),
-    };
-    if text.is_empty() { "none".into() } else { text }
 }

@@ -7,8 +7,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::case::Loaded;
-use crate::error::Result;
-use crate::io::{DataSettings, Settings, read_text};
+use crate::error::{Error, Place, Result};
 
 /// The hash of `value`, as text. It is the same on every machine.
 pub(super) fn of(value: &impl Serialize) -> String {
@@ -16,7 +15,9 @@ pub(super) fn of(value: &impl Serialize) -> String {
 }
 
 pub(super) fn of_file(path: &Path) -> Result<String> {
-    Ok(of(&read_text(path)?))
+    let bytes =
+        std::fs::read(path).map_err(|error| Error::input(format!("cannot read it: {error}")).at(Place::file(path)))?;
+    Ok(format!("{:032x}", xxh3_128(&bytes)))
 }
 
 /// The hash of a case as it was read. Where its files are, and columns that it does not use, make no difference.
@@ -35,12 +36,12 @@ pub(super) fn of_case(loaded: &Loaded) -> Result<String> {
             }
         }
     }
-    let project = &loaded.project;
-    let mut settings =
-        Settings { data: DataSettings::default(), train: Default::default(), ..project.settings().clone() };
-    let graph = settings.problem.remove("graph");
-    let graph = graph.as_ref().and_then(|name| name.as_str()).map(|name| of_file(&loaded.folder().join(name)));
-    Ok(of(&(format!("{:032x}", data.digest128()), settings, graph.transpose()?)))
+    let (files, mut settings) = (&loaded.project.definition.files, loaded.project.definition.settings.clone());
+    (settings.data, settings.train) = Default::default();
+    for (key, path) in files {
+        settings.problem.insert(key.clone(), of_file(path)?.into());
+    }
+    Ok(of(&(format!("{:032x}", data.digest128()), settings)))
 }
 
 /// A hash for each row of features with its true value. Files may name, and even group, the same rows differently.

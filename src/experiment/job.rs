@@ -1,19 +1,17 @@
 //! The work of one run.
 
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use super::case::Loaded;
 use super::measures::{Measures, Point};
-use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
-use crate::exact::Loss;
-use crate::history::{Monitor, Step};
+use crate::formats::Source;
 use crate::io::Files;
-use crate::method::Training;
-use crate::model::LinearModel;
-use crate::training::{Options, train_with};
+use crate::model::{LinearModel, Model};
+use crate::problem::Loss;
+use crate::train::{Run, Step, Training};
 
 /// A learning curve keeps about this many points at most.
 const POINTS: usize = 64;
@@ -21,7 +19,7 @@ const POINTS: usize = 64;
 /// What to do with a case's data.
 pub(super) enum Job {
     Train { settings: Box<Training>, init: Option<PathBuf> },
-    Score(Files),
+    Score(Files<Source>),
 }
 
 impl Job {
@@ -29,34 +27,32 @@ impl Job {
     pub fn inputs(&self) -> Vec<&PathBuf> {
         match self {
             Self::Train { init, .. } => init.iter().collect(),
-            Self::Score(files) => files.paths(),
+            Self::Score(files) => files.all().into_iter().map(|source| &source.path).collect(),
         }
     }
 
     /// Fails on bad input, or on a method that does not apply, without the work of training.
     pub fn check(&self, loaded: &Loaded) -> Result<()> {
         match self {
-            Self::Train { settings, init: None } => settings.method.check(&loaded.train),
-            _ => {
-                // Under a budget that is spent, a trainer only looks at its start.
-                let spent = Budget::default();
-                spent.cancel();
-                match self.run(loaded, &spent) {
-                    Err(error) if matches!(error.kind(), ErrorKind::Input | ErrorKind::Unsuited) => Err(error),
-                    _ => Ok(()),
-                }
-            }
+            Self::Train { settings, init } => settings.check(&loaded.train, start(loaded, init)?.as_ref()),
+            Self::Score(_) => match self.run(loaded) {
+                // A solver's failure is the run's own.
+                Err(error) if !matches!(error.kind(), ErrorKind::Solver | ErrorKind::Limit) => Err(error),
+                _ => Ok(()),
+            },
         }
     }
 
-    pub fn run(&self, loaded: &Loaded, budget: &Budget) -> Result<Measures> {
+    pub fn run(&self, loaded: &Loaded) -> Result<Measures> {
         guarded(|| match self {
-            Self::Train { settings, init } => {
-                train(loaded, settings, init.as_ref().map(|path| loaded.start(path)).transpose()?, budget)
-            }
+            Self::Train { settings, init } => train(loaded, settings, start(loaded, init)?),
             Self::Score(files) => Ok(Measures::of(&loaded.score(files)?)),
         })
     }
+}
+
+fn start(loaded: &Loaded, init: &Option<PathBuf>) -> Result<Option<LinearModel>> {
+    init.as_ref().map(|path| loaded.start(path)).transpose()
 }
 
 /// Turns a panic, as of a user's own correction, into an error, so that other runs go on.
@@ -67,26 +63,22 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>, budget: &Budget) -> Result<Measures> {
+fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>) -> Result<Measures> {
+    let [train, test] = [&loaded.train, &loaded.test].map(|data| data.under(loaded.project.task().budget()));
     // Models are scored afterwards, so that the curve costs training no time.
-    let snapshots = Mutex::new(Snapshots { stride: 1, ..Snapshots::default() });
-    let hook = |step: &Step, model: &LinearModel| snapshots.lock().expect("one run, one thread").add(step, model);
-    let monitor = Monitor { budget: budget.clone(), hook: Some(&hook) };
-    let trained = train_with(&loaded.train, settings, Options { valid: loaded.valid.as_ref(), init, monitor })?;
-    budget.check()?;
-
-    let test = loaded.test.under(budget);
-    let point =
-        |(point, model): (Point, LinearModel)| Ok(Point { test_regret: test.evaluate(&model)?.mean_regret, ..point });
-    let kept = snapshots.into_inner().expect("training is over").kept;
+    let mut snapshots = Snapshots { stride: 1, ..Snapshots::default() };
+    let mut hook = |step: &Step, model: &Model| snapshots.add(step, model);
+    let trained =
+        settings.run(Run::on(&train).validated(loaded.valid.as_ref()).starting_from(init).watched(&mut hook))?;
+    let point = |(point, model): (Point, Model)| Ok(Point { test_regret: test.evaluate(&model)?.mean_regret, ..point });
     Ok(Measures {
-        warning: trained.warning(),
-        train_regret: Some(loaded.train.under(budget).evaluate(&trained.model)?.mean_regret),
+        warning: trained.warnings.first().cloned(),
+        train_regret: Some(train.evaluate(&trained.model)?.mean_regret),
         seconds: Some(trained.seconds),
         solver_calls: trained.effort.map(|effort| effort.solver_calls),
         stop_reason: Some(trained.stop_reason),
-        settings: Some(trained.settings),
-        curve: kept.into_iter().map(point).collect::<Result<_>>()?,
+        settings: Some(trained.settings.table()),
+        curve: snapshots.kept.into_iter().map(point).collect::<Result<_>>()?,
         cache: trained.records.map(Into::into),
         ..Measures::of(&test.outcomes(&trained.model, Loss::PostHoc)?)
     })
@@ -97,11 +89,11 @@ fn train(loaded: &Loaded, settings: &Training, init: Option<LinearModel>, budget
 struct Snapshots {
     stride: usize,
     solver_calls: Option<u64>,
-    kept: Vec<(Point, LinearModel)>,
+    kept: Vec<(Point, Model)>,
 }
 
 impl Snapshots {
-    fn add(&mut self, step: &Step, model: &LinearModel) {
+    fn add(&mut self, step: &Step, model: &Model) -> ControlFlow<()> {
         if self.kept.len() > POINTS {
             self.stride *= 2;
         }
@@ -110,5 +102,6 @@ impl Snapshots {
         let point =
             Point { round: step.round, seconds: step.seconds, solver_calls: self.solver_calls, test_regret: 0.0 };
         self.kept.push((point, model.clone()));
+        ControlFlow::Continue(())
     }
 }

@@ -3,18 +3,18 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use crate::baselines::{CacheRecords, ElementShare};
+use crate::data::Evaluation;
 use crate::error::{Error, ErrorKind};
-use crate::exact::{Evaluation, Outcome};
-use crate::history::StopReason;
-use crate::method::Training;
+use crate::problem::Outcome;
+use crate::train::{CacheRecords, ElementShare, StopReason};
 
 /// Where the bins of cosine similarity start. They are narrow near 1, where most look-ups are.
-pub const SIMILARITY_BINS: [f64; 7] = [0.0, 0.5, 0.7, 0.9, 0.95, 0.99, 0.999];
+pub(super) const SIMILARITY_BINS: [f64; 7] = [0.0, 0.5, 0.7, 0.9, 0.95, 0.99, 0.999];
 
 /// How a run ended.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Status {
     /// It gave a result.
     Done(Box<Measures>),
@@ -59,6 +59,7 @@ impl Status {
 
 /// The result of one run. Outside predictions have only the test data's part of it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Measures {
     /// How the model fares on the test data.
     pub test: Evaluation,
@@ -73,11 +74,11 @@ pub struct Measures {
     /// Why training ended.
     pub stop_reason: Option<StopReason>,
     /// The settings, with those that the method chose.
-    pub settings: Option<Training>,
+    pub settings: Option<toml::Table>,
     /// The learning curve.
     pub curve: Vec<Point>,
     /// What the solution cache did.
-    pub cache: Option<CacheUse>,
+    pub(crate) cache: Option<CacheUse>,
     /// What the user should know of how training went.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
@@ -108,6 +109,7 @@ impl Measures {
 
 /// A run at the end of a pass or epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Point {
     /// The pass or epoch. Round 0 is the start.
     pub round: usize,
@@ -121,7 +123,7 @@ pub struct Point {
 
 /// A run's cache records, summed over its epochs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CacheUse {
+pub(crate) struct CacheUse {
     /// How often each cached solution was the answer, the most picked first.
     pub picks: Vec<u64>,
     /// The picks of solutions that the cache started with.

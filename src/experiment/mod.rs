@@ -33,12 +33,10 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Mutex;
 
-pub use contender::Contender;
 pub use file::{Experiment, Problems};
-pub use measures::{CacheUse, Measures, Point, SIMILARITY_BINS, Status};
-pub use report::{Cell, Figure, Rank, Table};
+pub use measures::{Measures, Point, Status};
+pub use report::{Cell, Figure, Rank, ReportTable};
 pub use results::{Results, Run, Sample, Setting};
-pub use splitting::{SplitKind, Splitting};
 pub use statistics::{Difference, Estimate, Verdict};
 
 use self::plan::{Plan, Work};
@@ -46,8 +44,7 @@ use self::report::Folder;
 use self::store::Store;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::io::{Output, create_folder};
-use crate::method::Training;
+use crate::formats::{Output, create_folder};
 use crate::problems::Catalog;
 
 /// How to run an experiment. None of it changes a result.
@@ -96,7 +93,9 @@ impl Shard {
 }
 
 /// Which finished runs to make again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
 pub enum Rerun {
     /// Those that failed.
     Failed,
@@ -156,24 +155,10 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
         run.status = stored(work).inspect(|_| results.resumed += 1).unwrap_or(Status::Pending);
     }
     results.warnings.extend(results.training_warning().inspect(warn));
-    results.warnings.extend(unused_settings(experiment, &results).into_iter().inspect(warn));
     if let Some(folder) = folder.filter(|_| results.is_complete()) {
         folder.write(&results)?;
     }
     Ok(results)
-}
-
-/// A warning for the settings that were given to one method, or from outside the file, and that no run of it used.
-fn unused_settings(experiment: &Experiment, results: &Results) -> Vec<String> {
-    let unused = |method: Option<usize>, given: Vec<&str>| {
-        let runs = results.runs.iter().filter(|run| method.is_none_or(|method| run.method == method));
-        let used: Vec<&Training> = runs.filter_map(|run| run.status.measures()?.settings.as_ref()).collect();
-        let who = method.map_or("the experiment", |method| &results.methods[method]);
-        Training::unused(who, &used, given).filter(|_| results.is_complete() && !used.is_empty())
-    };
-    let methods = experiment.methods.iter().enumerate();
-    let own = methods.filter_map(|(at, method)| unused(Some(at), method.settings.keys().map(String::as_str).collect()));
-    own.chain(unused(None, experiment.given().collect())).collect()
 }
 
 /// Writes `splits.csv` into `out`: the part that each instance is in, in each split. Returns the file's path.

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::case::{Case, Loaded};
-use super::contender::Contender;
-use super::file::{Experiment, label};
+use super::contender::{Contender, label};
+use super::file::Experiment;
 use super::job::Job;
 use super::measures::Status;
 use super::results::{Results, Run, Setting};
@@ -17,7 +17,8 @@ use super::splitting::SplitKind;
 use super::{fingerprint, store};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
-use crate::io::{CsvWriter, Files, Override, Project};
+use crate::formats::{CsvWriter, Source};
+use crate::io::{Files, Override, Project};
 use crate::problems::Catalog;
 
 /// The runs of an experiment, none of them made yet.
@@ -43,7 +44,7 @@ struct Combination<'a> {
     experiment: &'a Experiment,
     group: Option<&'a str>,
     files: &'a [String],
-    varied: Vec<Override>,
+    varied: Vec<(String, toml::Value)>,
 }
 
 /// The plan of one combination.
@@ -68,6 +69,7 @@ fn keys(combination: &Combination<'_>) -> Vec<String> {
 
 impl Plan {
     pub fn new(experiment: &Experiment, catalog: &Catalog, budget: &Budget) -> Result<Self> {
+        let unused = experiment.check_methods(&catalog.methods).map_err(|error| experiment.file().locate(error))?;
         let combinations = combinations(experiment)?;
         // All are checked before any error is picked, so that it is always the first.
         let checked: Vec<Result<Checked>> =
@@ -78,7 +80,7 @@ impl Plan {
             methods: experiment.methods.iter().map(Contender::label).collect(),
             baselines: experiment.baselines()?,
             seeds: experiment.seeds().len(),
-            warnings: leaks(experiment),
+            warnings: [unused, leaks(experiment)].concat(),
             ..Results::default()
         };
         let mut plan = Self { results, work: Vec::new(), inputs: vec![experiment.file().path.clone()] };
@@ -102,7 +104,7 @@ fn leaks(experiment: &Experiment) -> Vec<String> {
     let reshuffled =
         experiment.splits.as_ref().is_some_and(|splits| splits.kind == SplitKind::Random && splits.count > 1);
     let is_shared = |method: &&Contender| {
-        let mut paths = method.predictions.iter().flat_map(Files::paths);
+        let mut paths = method.own.predictions.iter().flat_map(Files::all);
         reshuffled && paths.any(|path| !path.to_string_lossy().contains("{split}"))
     };
     let warning = |method: &Contender| {
@@ -116,7 +118,7 @@ fn leaks(experiment: &Experiment) -> Vec<String> {
 impl Combination<'_> {
     fn named_values(&self) -> Vec<(String, String)> {
         let group = self.group.map(|name| ("group".to_owned(), name.to_owned()));
-        group.into_iter().chain(self.varied.iter().map(|one| (one.key.clone(), label(&one.value)))).collect()
+        group.into_iter().chain(self.varied.iter().map(|(key, value)| (key.clone(), label(value)))).collect()
     }
 
     /// Each repetition's file as it is listed, and which of the experiment's splits of it this is.
@@ -134,11 +136,12 @@ impl Combination<'_> {
     ) -> Result<std::result::Result<(Case, Loaded), Error>> {
         let experiment = self.experiment;
         let load = || {
+            let varied = self.varied.iter().map(|(key, value)| Override::new(key, value.clone()));
             let (path, overrides) =
-                (experiment.problem_path(listed), [experiment.fixed(), self.varied.clone()].concat());
+                (experiment.problem_path(listed), experiment.fixed().into_iter().chain(varied).collect());
             let mut case = Case { path, overrides, partition: None };
             if let Some(splits) = &experiment.splits {
-                let project = Project::open(&case.path, &case.overrides, catalog)?.under(budget.clone());
+                let project = Project::open(&case.path, &case.overrides, catalog)?.under(budget);
                 let partition = splits.partition(split, &project.pool()?).map_err(|error| error.within(listed));
                 case.partition = Some(partition.map_err(|error| experiment.file().locate(error))?);
             }
@@ -174,22 +177,18 @@ impl Combination<'_> {
             };
             let (case, data) = (Arc::new(case), fingerprint::of_case(&loaded)?);
             for run in runs {
-                let job = self.job(&run, &loaded)?;
+                let job = self.job(&run, &loaded, catalog)?;
                 checked.inputs.extend(job.inputs().into_iter().cloned());
                 checked.runs.push(match job.check(&loaded) {
                     Ok(()) => {
-                        let name = match (loaded.project.built_in, &experiment.version) {
-                            (true, _) => Some(name(&data, &job, None)?),
-                            (false, Some(version)) => Some(name(&data, &job, Some(label(version)))?),
-                            (false, None) => None,
-                        };
+                        let name = name(&data, &job, loaded.project.definition.built_in, experiment)?;
                         (run, Some(Work { name, case: case.clone(), data: data.clone(), job }))
                     }
                     Err(error) if error.kind() == ErrorKind::Unsuited => (Run { status: error.into(), ..run }, None),
                     Err(error) => return Err(error),
                 });
             }
-            if experiment.splits.is_some() && loaded.project.settings().data.test.is_some() {
+            if experiment.splits.is_some() && loaded.project.definition.settings.data.test.is_some() {
                 checked
                     .warnings
                     .push(format!("{listed}: [splits] divides its training table; its test file is not used"));
@@ -209,33 +208,34 @@ impl Combination<'_> {
         Ok(checked)
     }
 
-    fn job(&self, run: &Run, loaded: &Loaded) -> Result<Job> {
+    fn job(&self, run: &Run, loaded: &Loaded, catalog: &Catalog) -> Result<Job> {
         let (file, method) = (self.experiment.file(), &self.experiment.methods[run.method]);
         let fill = |path: &PathBuf| {
             let own = [("split".to_owned(), run.split.to_string()), ("seed".to_owned(), run.seed.to_string())];
             let fill = |path: String, (key, value): (String, String)| path.replace(&format!("{{{key}}}"), &value);
-            file.folder().join(own.into_iter().chain(self.named_values()).fold(path.display().to_string(), fill))
+            let path = own.into_iter().chain(self.named_values()).fold(path.display().to_string(), fill);
+            Source::file(file.folder().join(path))
         };
-        Ok(match &method.predictions {
-            Some(Files::One(path)) => Job::Score(Files::One(fill(path))),
-            Some(Files::Named(paths)) => {
-                Job::Score(Files::Named(paths.iter().map(|(table, path)| (table.clone(), fill(path))).collect()))
-            }
-            None => {
-                let settings = method.training(&loaded.project.settings().train, run.seed);
-                Job::Train {
-                    settings: Box::new(settings.map_err(|error| file.locate(error.under("methods")))?),
-                    init: method.init.as_ref().map(|path| loaded.folder().join(path)),
-                }
-            }
-        })
+        if let Some(files) = &method.own.predictions {
+            return Ok(Job::Score(files.map(fill)));
+        }
+        let settings = method.training(loaded.project.definition.settings.train.clone(), run.seed, &catalog.methods);
+        let settings = Box::new(settings.map_err(|error| file.locate(error.nested("methods")))?);
+        Ok(Job::Train { settings, init: method.own.init.as_ref().map(|path| loaded.folder().join(path)) })
     }
 }
 
-fn name(data: &str, job: &Job, version: Option<String>) -> Result<String> {
+/// The name of a [`Work`], whose task is `built_in` or not.
+fn name(data: &str, job: &Job, built_in: bool, experiment: &Experiment) -> Result<Option<String>> {
     let files: Vec<String> = job.inputs().into_iter().map(|path| fingerprint::of_file(path)).try_collect()?;
-    let settings = if let Job::Train { settings, .. } = job { Some(settings) } else { None };
-    Ok(fingerprint::of(&(store::FORMAT, env!("CARGO_PKG_VERSION"), version, data, settings, files)))
+    let training = if let Job::Train { settings, .. } = job { Some(settings) } else { None };
+    let built_in = built_in && training.is_none_or(|training| training.method.built_in);
+    let version = if built_in { Some(String::new()) } else { experiment.version.as_ref().map(label) };
+    // Neither the order of the keys nor 1 against 1.0 makes another run.
+    let settings = training
+        .map(|training| training.table().iter().map(|(key, value)| (key.clone(), label(value))).sorted().collect_vec());
+    Ok(version
+        .map(|version| fingerprint::of(&(store::FORMAT, env!("CARGO_PKG_VERSION"), version, data, settings, files))))
 }
 
 /// A row for each instance of each split, with the part that it is in; and the files that were read.

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 
 /// What [`compare`](super::compare) gives.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Results {
     /// The report's heading.
     pub title: String,
@@ -33,6 +34,7 @@ pub struct Results {
 
 /// A combination of a problem and the varied values.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Setting {
     /// Its value under each of [`Results::keys`].
     pub values: Vec<String>,
@@ -44,6 +46,7 @@ pub struct Setting {
 
 /// One method on one split of one setting, with one seed.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Run {
     /// Its position in [`Results::settings`].
     pub setting: usize,

@@ -5,6 +5,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 
+use crate::data::Folds;
 use crate::error::{Error, Result};
 use crate::io::Pool;
 
@@ -14,7 +15,7 @@ const TEST_SHARE: f64 = 0.3;
 /// The `[splits]` table of an experiment file.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Splitting {
+pub(super) struct Splitting {
     /// How instances are dealt out.
     pub kind: SplitKind,
     /// How many splits there are.
@@ -28,7 +29,7 @@ pub struct Splitting {
 /// How instances are dealt out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum SplitKind {
+pub(super) enum SplitKind {
     /// Each split draws its test instances anew.
     Random,
     /// Each instance is tested on once.
@@ -43,7 +44,7 @@ impl Default for Splitting {
     }
 }
 
-/// The numbers of one split's instances, in the file's order.
+/// The numbers of one split's instances.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Partition {
     pub train: Vec<usize>,
@@ -69,7 +70,7 @@ impl Splitting {
 
     /// Split number `split` of the instances of `pool`.
     pub(super) fn partition(&self, split: usize, pool: &Pool<'_>) -> Result<Partition> {
-        let (count, share, instances) = (self.count, self.test.unwrap_or(TEST_SHARE), pool.len());
+        let (count, share, instances) = (self.count, self.test.unwrap_or(TEST_SHARE), pool.train.len());
         let fewest = match self.kind {
             SplitKind::Random => 2,
             SplitKind::KFold => count,
@@ -80,29 +81,23 @@ impl Splitting {
             return Err(Error::setting("splits", message));
         }
         let tested = |fewest: usize| ((share * instances as f64).round() as usize).clamp(fewest, instances - 1);
-        let block = |start: usize, size: usize| start + size * split / count..start + size * (split + 1) / count;
-        let mut order: Vec<usize> = (0..instances).collect();
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        let places = match self.kind {
+        let (mut order, places) = match self.kind {
             SplitKind::Random => {
+                let (mut order, mut random) = (Vec::from_iter(0..instances), ChaCha8Rng::seed_from_u64(self.seed));
                 random.set_stream(split as u64);
                 order.shuffle(&mut random);
-                0..tested(1)
+                (order, 0..tested(1))
             }
             SplitKind::KFold => {
-                order.shuffle(&mut random);
-                block(0, instances)
+                let (train, test) = Folds::shuffled(instances, count, self.seed).split(split);
+                return Ok(Partition { train, test });
             }
             SplitKind::Chronological => {
-                let places = block(instances - tested(count), tested(count));
-                order = pool.chronology()?;
-                order.truncate(places.end);
-                places
+                let [start, end] =
+                    [split, split + 1].map(|split| instances - tested(count) + tested(count) * split / count);
+                (pool.train.chronology()?[..end].to_vec(), start..end)
             }
         };
-        let mut test: Vec<usize> = order.drain(places).collect();
-        test.sort_unstable();
-        order.sort_unstable();
-        Ok(Partition { train: order, test })
+        Ok(Partition { test: order.drain(places).collect(), train: order })
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::Status;
 use crate::error::Result;
-use crate::io::{Output, create_folder, write_file};
+use crate::formats::{Output, create_folder, write_file};
 
 /// The version of a run's file. It is part of each run's name too, so that no version replaces another's files.
 pub(super) const FORMAT: u32 = 1;

@@ -8,7 +8,7 @@ use super::fingerprint;
 use super::measures::Status;
 use super::plan::Work;
 use crate::budget::Budget;
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, ErrorKind, Place, Result};
 use crate::parallel::thread_pool;
 use crate::problems::Catalog;
 
@@ -31,10 +31,15 @@ pub(super) fn run_all(
                 Some((_, loaded)) => loaded,
                 None => reload(work, catalog, budget)?,
             };
-            let result = work.job.run(&loaded, budget);
+            let result = work.job.run(&loaded);
             // A run that was cut short is no result, and no failure either.
             budget.check()?;
-            finish(position, result.map_or_else(Status::from, |measures| Status::Done(Box::new(measures))))?;
+            match result {
+                Err(error) if error.kind() == ErrorKind::Aborted => return Err(error),
+                result => {
+                    finish(position, result.map_or_else(Status::from, |measures| Status::Done(Box::new(measures))))?
+                }
+            }
             held = Some((&work.case, loaded));
         }
     };

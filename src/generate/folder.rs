@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::Request;
+use super::shape::Shape;
 use crate::error::{Error, Place, Result};
-use crate::io::{CsvWriter, Files, ModelFile, PredictSettings, Settings, create_folder, write_file};
+use crate::formats::{CsvWriter, ModelFile, create_folder, write_file};
+use crate::io::{Files, PredictSettings, Settings};
 use crate::limits;
 use crate::problems::Graph;
 
@@ -25,14 +26,8 @@ impl Folder {
         self.settings.problem.insert(key.to_owned(), value.into());
     }
 
-    /// Names the paper's correction and penalty for this kind of problem, if it has any.
-    pub(super) fn correct(&mut self) {
-        let (correction, share) = match self.settings.kind.as_str() {
-            "knapsack" => ("lowest-ratio", Some(0.1)),
-            "max-flow" => ("scale", None),
-            "vertex-cover" => ("both-ends", None),
-            _ => return,
-        };
+    /// Names the correction, and the `share` of a proportional penalty.
+    pub(super) fn correct(&mut self, correction: &str, share: Option<f64>) {
         self.settings.correction = Some(correction.to_owned());
         self.settings.penalty =
             share.map(|share| toml::Table::from_iter([("proportional".to_owned(), share.into())]).into());
@@ -71,13 +66,13 @@ impl Folder {
     /// Adds a table with the `rows` rows that `fill` writes, after the instance's number, for each instance of each part.
     pub(super) fn fill(
         &mut self,
-        request: &Request,
+        shape: &Shape,
         table: Option<&str>,
         headings: &[&str],
         rows: usize,
         mut fill: impl FnMut(&mut CsvWriter, usize, usize),
     ) -> Result<()> {
-        for (part, instances) in request.parts() {
+        for (part, instances) in shape.parts() {
             let bytes = instances.len().saturating_mul(rows * 6 * (headings.len() + 1));
             limits::check(bytes, limits::FILE_BYTES, "bytes in a file")?;
             let mut csv = CsvWriter::new(["instance"].iter().chain(headings));

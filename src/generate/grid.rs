@@ -5,7 +5,8 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::{Folder, Request, to_decimals};
+use super::Folder;
+use super::shape::{Shape, to_decimals};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::problem::dot;
@@ -34,9 +35,8 @@ pub(crate) struct Options {
     unnormalized: bool,
 }
 
-pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
-    let options = &request.grid;
-    let [width, height] = [options.width, options.height].map(|side| side.or(request.size).unwrap_or(5) as usize);
+pub(super) fn generate(folder: &mut Folder, shape: &Shape, options: Options, random: &mut ChaCha8Rng) -> Result<()> {
+    let [width, height] = [options.width, options.height].map(|side| side.or(shape.size).unwrap_or(5) as usize);
     let (degree, noise, features) =
         (options.degree.unwrap_or(4), options.noise.unwrap_or(0.5), options.features.unwrap_or(5) as usize);
     if width * height < 2 || !(0.0..=1.0).contains(&noise) {
@@ -55,7 +55,6 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
     let edges = graph.edges().len();
     limits::check(edges * (features + 1), limits::COEFFICIENTS, "coefficients")?;
 
-    let mut folder = Folder::new("shortest-path");
     folder.add_graph(&graph, None);
     folder.set("source", "0");
     folder.set("sink", (width * height - 1).to_string());
@@ -67,7 +66,7 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
     let scale = if options.unnormalized { 1.0 } else { 3.5_f64.powi(degree) };
     let headings: Vec<&str> = ["edge"].into_iter().chain(names.iter().map(String::as_str)).chain(["cost"]).collect();
     let mut x = vec![0.0; features];
-    folder.fill(request, None, &headings, edges, |csv, _, edge| {
+    folder.fill(shape, None, &headings, edges, |csv, _, edge| {
         if edge == 0 {
             x.fill_with(|| to_decimals(random.sample(StandardNormal), 4));
         }
@@ -76,6 +75,5 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
         csv.number(edge as f64);
         x.iter().for_each(|&feature| csv.number(feature));
         csv.number(format!("{cost:.6e}").parse().expect("a number, to seven digits"));
-    })?;
-    Ok(folder)
+    })
 }

@@ -6,9 +6,9 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::seasons::FEATURES;
-use super::{Folder, KINDS, flow_shop};
+use super::{Folder, flow_shop};
 use crate::error::{Error, Place, Result};
-use crate::io::{CsvWriter, read_text};
+use crate::formats::{CsvWriter, read_text};
 use crate::message::unknown;
 use crate::problems::Graph;
 
@@ -137,60 +137,67 @@ impl Layout<'_> {
     }
 }
 
-/// The folder for the published files that `request` names.
-pub(crate) fn import(request: &Import) -> Result<Folder> {
-    let (kind, size) = (request.kind.as_str(), request.size as usize);
-    let options = [
-        ("weights", &request.weights, kind == "knapsack"),
-        ("train-values", &request.train_values, kind == "knapsack"),
-        ("test-values", &request.test_values, kind == "knapsack"),
-        ("train-traffic", &request.train_traffic, kind == "vertex-cover"),
-        ("test-traffic", &request.test_traffic, kind == "vertex-cover"),
-        ("graph", &request.graph, !matches!(kind, "knapsack" | "flow-shop")),
-    ];
-    if let Some((name, ..)) =
-        options.iter().find(|(_, path, applies)| path.is_some() && !applies && KINDS.contains(&kind))
-    {
-        return Err(Error::input(format!("importing {kind} takes no --{name}")));
-    }
-    let mut folder = Folder::new(kind);
-    let one = |keys, count: usize, parameter| Layout {
+/// Sets a kind's own keys, and gives the layout of its main table and of any traffic.
+type Importer = fn(&mut Folder, &Import) -> Result<(Layout<'static>, Option<Layout<'static>>)>;
+
+/// Each kind, with the options that only some kinds take.
+const IMPORTERS: [(&str, &[&str], Importer); 5] = [
+    ("knapsack", &["weights", "train-values", "test-values"], |folder, request| {
+        folder.set("capacity", request.capacity);
+        let Some(weights) = request.weights.as_deref().map(|path| read_rows(path, 1, 1)).transpose()? else {
+            folder.correct("lowest-ratio", Some(0.1));
+            return Ok((numbered(&["item"], request.size as usize, "weight"), None));
+        };
+        Ok((Layout { weights: Some(weights.concat()), ..numbered(&["item"], weights.len(), "value") }, None))
+    }),
+    ("max-flow", &["graph"], |folder, request| {
+        folder.correct("scale", None);
+        Ok((numbered(&["edge"], add_graph(folder, request, Some(2), 2)?.edges().len(), "capacity"), None))
+    }),
+    ("vertex-cover", &["graph", "train-traffic", "test-traffic"], |folder, request| {
+        folder.correct("both-ends", None);
+        let graph = add_graph(folder, request, None, 2)?;
+        let traffic = Layout { table: Some("edges"), ..numbered(&["edge"], graph.edges().len(), "traffic") };
+        Ok((Layout { table: Some("nodes"), ..numbered(&["node"], graph.nodes().len(), "cost") }, Some(traffic)))
+    }),
+    ("min-cost-flow", &["graph"], |folder, request| {
+        let edges = add_graph(folder, request, Some(4), 3)?.edges().len();
+        folder.set("demand", request.demand);
+        Ok((numbered(&["edge"], edges, "cost"), None))
+    }),
+    ("flow-shop", &[], |_, request| {
+        Ok((Layout { names: flow_shop::rows(request.size as usize), ..numbered(&["job", "machine"], 0, "time") }, None))
+    }),
+];
+
+/// The only table, with `count` numbered elements.
+fn numbered<'a>(keys: &'a [&'a str], count: usize, parameter: &'a str) -> Layout<'a> {
+    Layout {
         table: None,
         keys,
         names: (0..count).map(|name| vec![name.to_string()]).collect(),
         parameter,
         weights: None,
-    };
-    let weights = request.weights.as_deref().map(|path| read_rows(path, 1, 1)).transpose()?.map(|rows| rows.concat());
-    let (layout, traffic) = match kind {
-        "knapsack" if weights.is_some() => {
-            folder.set("capacity", request.capacity);
-            let items = one(&["item"], weights.as_ref().map_or(0, Vec::len), "value");
-            (Layout { weights, ..items }, None)
-        }
-        "knapsack" => {
-            folder.set("capacity", request.capacity);
-            folder.correct();
-            (one(&["item"], size, "weight"), None)
-        }
-        "flow-shop" => (Layout { names: flow_shop::rows(size), ..one(&["job", "machine"], 0, "time") }, None),
-        "max-flow" | "min-cost-flow" => {
-            let graph = add_graph(&mut folder, request)?;
-            (one(&["edge"], graph.edges().len(), if kind == "max-flow" { "capacity" } else { "cost" }), None)
-        }
-        "vertex-cover" => {
-            let graph = add_graph(&mut folder, request)?;
-            let traffic = Layout { table: Some("edges"), ..one(&["edge"], graph.edges().len(), "traffic") };
-            (Layout { table: Some("nodes"), ..one(&["node"], graph.nodes().len(), "cost") }, Some(traffic))
-        }
-        _ => {
-            return Err(Error::input(unknown(
-                "kind to import",
-                kind,
-                KINDS.into_iter().filter(|&kind| kind != "shortest-path"),
-            )));
-        }
-    };
+    }
+}
+
+/// The folder for the published files that `request` names.
+pub(crate) fn import(request: &Import) -> Result<Folder> {
+    let unnamed = || Error::input(unknown("kind to import", &request.kind, IMPORTERS.map(|(name, ..)| name)));
+    let (kind, takes, importer) = IMPORTERS.into_iter().find(|(name, ..)| *name == request.kind).ok_or_else(unnamed)?;
+    let options = [
+        ("weights", &request.weights),
+        ("train-values", &request.train_values),
+        ("test-values", &request.test_values),
+        ("train-traffic", &request.train_traffic),
+        ("test-traffic", &request.test_traffic),
+        ("graph", &request.graph),
+    ];
+    if let Some((name, _)) = options.iter().find(|(name, path)| path.is_some() && !takes.contains(name)) {
+        return Err(Error::input(format!("importing {kind} takes no --{name}")));
+    }
+    let mut folder = Folder::new(kind);
+    let (layout, traffic) = importer(&mut folder, request)?;
     let parts = [
         ("train", Some(&request.train), &request.train_values, &request.train_traffic),
         ("valid", request.valid.as_ref(), &None, &None),
@@ -221,20 +228,17 @@ pub(crate) fn import(request: &Import) -> Result<Folder> {
     Ok(folder)
 }
 
-/// A flow's graph file starts with a line that ends in the source and the sink. Then comes an edge a line.
-fn add_graph(folder: &mut Folder, request: &Import) -> Result<Graph> {
-    let (kind, path) = (request.kind.as_str(), needed(&request.graph, "graph", &request.kind)?);
-    let mut rows = if kind == "min-cost-flow" { read_rows(path, 4, 3)? } else { read_rows(path, 2, 2)? };
-    let terminals = (kind != "vertex-cover").then(|| rows.remove(0));
+/// A flow's graph file starts with a `head` line of so many numbers, which ends in the source and the sink. Then comes
+/// an edge a line, of `width` numbers.
+fn add_graph(folder: &mut Folder, request: &Import, head: Option<usize>, width: usize) -> Result<Graph> {
+    let path = needed(&request.graph, "graph", &request.kind)?;
+    let mut rows = read_rows(path, head.unwrap_or(width), width)?;
+    let terminals = head.map(|_| rows.remove(0));
     let graph = Graph::new(rows.iter().enumerate().map(|(edge, row)| (edge as f64, row[0], row[1])))
         .map_err(|error| error.at(Place::file(path)))?;
     folder.add_graph(&graph, rows.iter().map(|row| row.get(2).copied()).collect::<Option<Vec<f64>>>().as_deref());
     for (key, node) in terminals.iter().flat_map(|row| ["source", "sink"].into_iter().zip_eq(&row[row.len() - 2..])) {
         folder.set(key, node.to_string());
-    }
-    folder.correct();
-    if kind == "min-cost-flow" {
-        folder.set("demand", request.demand);
     }
     Ok(graph)
 }

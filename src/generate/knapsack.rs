@@ -5,8 +5,9 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
+use super::Folder;
 use super::seasons::{FEATURES, Seasons};
-use super::{Folder, Request, name_of, to_decimals};
+use super::shape::{Shape, to_decimals};
 use crate::error::Result;
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
@@ -42,21 +43,21 @@ enum Correlation {
     Strong,
 }
 
-pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
-    let Options { unknown, correlation, thesis } = &request.knapsack;
+pub(super) fn generate(folder: &mut Folder, shape: &Shape, options: Options, random: &mut ChaCha8Rng) -> Result<()> {
+    let Options { unknown, correlation, thesis } = &options;
     let unknown =
         if unknown.is_empty() { &[if *thesis { Unknown::Value } else { Unknown::Weight }] } else { &unknown[..] };
-    let items = request.size.unwrap_or(if *thesis { 48 } else { 10 }) as usize;
+    let items = shape.size.unwrap_or(if *thesis { 48 } else { 10 }) as usize;
     // The thesis's 60 for 48 items, and otherwise a quarter of the total weight.
     let capacity = items as f64 * if *thesis { 1.25 } else { 12.5 };
 
-    let mut folder = Folder::new("knapsack");
     let mut headings = [&["item"][..], &FEATURES, &["weight", "value"]].concat();
     for parameter in unknown {
-        folder.predict(&name_of(parameter), if *parameter == Unknown::Capacity { &FEATURES[..4] } else { &FEATURES });
+        let name = parameter.to_possible_value().expect("no value is hidden");
+        folder.predict(name.get_name(), if *parameter == Unknown::Capacity { &FEATURES[..4] } else { &FEATURES });
     }
     if unknown != [Unknown::Value] {
-        folder.correct();
+        folder.correct("lowest-ratio", Some(0.1));
     }
     let varies = unknown.contains(&Unknown::Capacity);
     if varies {
@@ -67,7 +68,7 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
 
     let classes: Vec<f64> = (0..items).map(|_| [3.0, 5.0, 7.0][random.random_range(0..3)]).collect();
     let (mut seasons, mut todays) = (Seasons::default(), capacity);
-    folder.fill(request, None, &headings, items, |csv, day, item| {
+    folder.fill(shape, None, &headings, items, |csv, day, item| {
         let slot = seasons.slot(day, item, items, random);
         // The price is what the features predict. The other of weight and value lies `above` it or below.
         let mut other = |above: f64| match correlation.unwrap_or(Correlation::Weak) {
@@ -93,6 +94,5 @@ pub(super) fn generate(request: &Request, random: &mut ChaCha8Rng) -> Result<Fol
         if varies {
             csv.number(to_decimals(todays, 2));
         }
-    })?;
-    Ok(folder)
+    })
 }

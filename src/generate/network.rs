@@ -7,11 +7,12 @@ use clap::Args;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Folder, Request};
+use super::Folder;
+use super::shape::Shape;
 use crate::error::{Error, Result};
-use crate::exact::Task;
-use crate::io::{GraphFile, Table, same_heading};
+use crate::formats::{Columns, GraphFile, Source, same_heading};
 use crate::limits;
+use crate::problem::Task;
 use crate::problems::Graph;
 use crate::problems::cheapest_flow::CheapestFlow;
 use crate::problems::max_flow::MaxFlow;
@@ -35,7 +36,7 @@ pub(crate) struct Options {
 
 impl Options {
     fn file(&self) -> Option<GraphFile<'_>> {
-        self.graph.as_ref().map(|path| GraphFile { path, heading: &str::to_owned })
+        self.graph.as_ref().map(|path| GraphFile { source: Source::file(path), heading: &str::to_owned })
     }
 }
 
@@ -66,54 +67,67 @@ fn random_network(edges: usize, random: &mut ChaCha8Rng) -> Result<(Graph, usize
     Ok((Graph::numbered(ends)?, last))
 }
 
-pub(super) fn flow(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
-    let (kind, options) = (request.kind.as_str(), &request.network);
+/// The graph of a flow or a path, with its source and its sink, which are set in `folder`.
+fn routed(
+    folder: &mut Folder,
+    shape: &Shape,
+    options: &Options,
+    random: &mut ChaCha8Rng,
+) -> Result<(Graph, String, String)> {
     let (graph, source, sink) = match (options.file(), &options.source, &options.sink) {
         _ if options.edges.is_some() => {
             return Err(Error::input("--edges is for vertex-cover; --size sets a flow network's edges"));
         }
         (Some(file), Some(source), Some(sink)) => (file.graph()?, source.clone(), sink.clone()),
-        (Some(_), ..) => return Err(Error::input(format!("{kind} on your graph needs --source and --sink"))),
-        (None, ..) => random_network(request.size.unwrap_or(18) as usize, random)
+        (Some(_), ..) => return Err(Error::input("a route on your graph needs --source and --sink")),
+        (None, ..) => random_network(shape.size.unwrap_or(18) as usize, random)
             .map(|(graph, last)| (graph, "0".into(), last.to_string()))?,
     };
     CheapestFlow::shortest_path(graph.clone(), &source, &sink)?;
-
-    let mut folder = Folder::new(kind);
-    let capacities = match options.file() {
-        _ if kind != "min-cost-flow" => None,
-        Some(file) if Table::survey(file.path)?.iter().any(|(heading, _)| same_heading(heading, "capacity")) => {
-            Some(file.column("capacity")?)
-        }
-        _ => Some(graph.edges().iter().map(|_| f64::from(random.random_range(10..=50))).collect()),
-    };
-    folder.add_graph(&graph, capacities.as_deref());
+    folder.add_graph(&graph, None);
     folder.set("source", source.as_str());
     folder.set("sink", sink.as_str());
-    if let Some(capacities) = capacities {
-        // Half of what the network can carry leaves a choice of routes.
-        folder.set("demand", Task::new(MaxFlow::new(graph.clone(), &source, &sink)?).optimum(&[capacities])? / 2.0);
-    }
-    folder.correct();
-    folder.fill_with_prices(
-        request,
-        None,
-        &["edge"],
-        &each(graph.edges()),
-        if kind == "max-flow" { "capacity" } else { "cost" },
-        random,
-    )?;
-    Ok(folder)
+    Ok((graph, source, sink))
 }
 
-pub(super) fn vertex_cover(request: &Request, random: &mut ChaCha8Rng) -> Result<Folder> {
-    let graph = match request.network.file() {
+pub(super) fn max_flow(folder: &mut Folder, shape: &Shape, options: Options, random: &mut ChaCha8Rng) -> Result<()> {
+    let (graph, ..) = routed(folder, shape, &options, random)?;
+    folder.correct("scale", None);
+    folder.fill_with_prices(shape, None, &["edge"], &each(graph.edges()), "capacity", random)
+}
+
+pub(super) fn shortest_path(
+    folder: &mut Folder,
+    shape: &Shape,
+    options: Options,
+    random: &mut ChaCha8Rng,
+) -> Result<()> {
+    let (graph, ..) = routed(folder, shape, &options, random)?;
+    folder.fill_with_prices(shape, None, &["edge"], &each(graph.edges()), "cost", random)
+}
+
+pub(super) fn min_cost(folder: &mut Folder, shape: &Shape, options: Options, random: &mut ChaCha8Rng) -> Result<()> {
+    let (graph, source, sink) = routed(folder, shape, &options, random)?;
+    let capacities = match options.file() {
+        Some(file) if Columns::headings(&file.source)?.iter().any(|heading| same_heading(heading, "capacity")) => {
+            file.column("capacity")?
+        }
+        _ => graph.edges().iter().map(|_| f64::from(random.random_range(10..=50))).collect(),
+    };
+    folder.add_graph(&graph, Some(&capacities));
+    // Half of what the network can carry leaves a choice of routes.
+    folder.set("demand", Task::new(MaxFlow::new(graph.clone(), &source, &sink)?).optimum(&[capacities])? / 2.0);
+    folder.fill_with_prices(shape, None, &["edge"], &each(graph.edges()), "cost", random)
+}
+
+pub(super) fn cover(folder: &mut Folder, shape: &Shape, options: Options, random: &mut ChaCha8Rng) -> Result<()> {
+    let graph = match options.file() {
         Some(file) => file.graph()?,
         None => {
-            let nodes = request.size.unwrap_or(12) as usize;
+            let nodes = shape.size.unwrap_or(12) as usize;
             limits::check(nodes, limits::COVER_NODES, "nodes in a vertex cover")?;
             let most = nodes * (nodes - 1) / 2;
-            let edges = request.network.edges.unwrap_or(most.min(nodes * 9 / 5));
+            let edges = options.edges.unwrap_or(most.min(nodes * 9 / 5));
             if nodes < 2 || !(nodes - 1..=most).contains(&edges) {
                 return Err(Error::input(format!(
                     "a connected graph needs two nodes or more, and {nodes} take from {} to {most} edges",
@@ -129,10 +143,8 @@ pub(super) fn vertex_cover(request: &Request, random: &mut ChaCha8Rng) -> Result
             Graph::numbered(ends)?
         }
     };
-    let mut folder = Folder::new("vertex-cover");
     folder.add_graph(&graph, None);
-    folder.correct();
-    folder.fill_with_prices(request, Some("nodes"), &["node"], &each(graph.nodes()), "cost", random)?;
-    folder.fill_with_prices(request, Some("edges"), &["edge"], &each(graph.edges()), "traffic", random)?;
-    Ok(folder)
+    folder.correct("both-ends", None);
+    folder.fill_with_prices(shape, Some("nodes"), &["node"], &each(graph.nodes()), "cost", random)?;
+    folder.fill_with_prices(shape, Some("edges"), &["edge"], &each(graph.edges()), "traffic", random)
 }

@@ -6,9 +6,10 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use super::{Folder, Request, to_decimals};
+use super::Folder;
+use super::shape::{Shape, to_decimals};
 use crate::error::Result;
-use crate::io::CsvWriter;
+use crate::formats::CsvWriter;
 
 /// The features' headings. They are those of the Irish price data that the papers use. The first four hold all day.
 pub(super) const FEATURES: [&str; 8] =
@@ -78,7 +79,7 @@ impl Folder {
     /// Adds a table whose `parameter` is each element's price, with a row for each of `names`.
     pub(super) fn fill_with_prices(
         &mut self,
-        request: &Request,
+        shape: &Shape,
         table: Option<&str>,
         keys: &[&str],
         names: &[Vec<String>],
@@ -87,7 +88,7 @@ impl Folder {
     ) -> Result<()> {
         let mut seasons = Seasons::default();
         self.predict(parameter, &FEATURES);
-        self.fill(request, table, &[keys, &FEATURES, &[parameter]].concat(), names.len(), |csv, day, row| {
+        self.fill(shape, table, &[keys, &FEATURES, &[parameter]].concat(), names.len(), |csv, day, row| {
             let slot = seasons.slot(day, row, names.len(), random);
             names[row].iter().for_each(|name| csv.text(name));
             slot.write_features(csv);

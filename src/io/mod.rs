@@ -1,42 +1,48 @@
-//! Problem files, tables and model files.
+//! From a problem file to data sets.
+//!
+//! A [`Project`] is a problem file that has been checked against its kind of problem. It loads the file's tables as
+//! [`Dataset`](crate::Dataset)s, and matches a [`ModelFile`] to them. It neither trains nor decides.
+//!
+//! ```
+//! use branchlearn::io::{ModelFile, Override, Project};
+//! use branchlearn::{problems::Catalog, train};
+//!
+//! let path = "problems/knapsack-weights.toml".as_ref();
+//! let project = Project::open(path, &[Override::new("train.method", "ridge")], &Catalog::default())?;
+//! let data = project.load()?;
+//! let saved = ModelFile::new(&train(&data.train, project.training())?.model).to_json();
+//!
+//! let model = project.model(&ModelFile::parse(&saved, "model.json".as_ref())?)?;
+//! assert!(data.test.expect("the example has test data").evaluate(&model)?.mean_regret > 0.0);
+//! # Ok::<(), branchlearn::Error>(())
+//! ```
 
-mod dates;
-mod decisions;
-mod draft;
-mod features;
-mod frame;
-mod graph_file;
-mod header;
-mod model_file;
-mod number;
+mod arrays;
+mod definition;
+mod encoder;
+mod loader;
+mod mapping;
 mod order;
-mod output;
+mod pool;
 mod predictions;
 mod project;
-mod quotes;
-mod records;
+mod recipe;
 mod settings;
 mod sheet;
-mod table;
-mod text;
-mod toml_file;
+mod sheets;
 
-pub use decisions::Decisions;
-pub use frame::{Frame, Frames, Series, array_elements};
-pub use model_file::{ModelFile, Weights};
-pub use order::{Order, Rule};
-pub use output::Output;
-pub(crate) use project::summary;
-pub use project::{HeldOut, Part, Pool, Project, Request, Splits};
-pub use records::Regrets;
-pub use settings::{DataSettings, Files, PredictSettings, Settings};
-pub use toml_file::Override;
-pub(crate) use toml_file::TomlFile;
+#[doc(hidden)]
+pub use self::{
+    arrays::array_elements,
+    definition::{Definition, InMemory},
+    project::Supplied,
+    settings::{Files, PredictSettings},
+};
+pub(crate) use loader::{Loader, Need, Selection};
+pub(crate) use pool::Pool;
+pub use pool::{HeldOut, Splits};
+pub(crate) use predictions::{load_predictions, predicted_heading};
+pub use project::{Part, Project};
+pub(crate) use settings::Settings;
 
-pub(crate) use draft::{Draft, draft};
-pub(crate) use graph_file::GraphFile;
-pub(crate) use header::same_heading;
-pub(crate) use output::{CsvWriter, create_folder, write_file};
-pub(crate) use records::{history_csv, record_files};
-pub(crate) use table::Table;
-pub(crate) use text::read_text;
+pub use crate::formats::{ModelFile, Override};

@@ -10,7 +10,7 @@ pub(super) const ASK: &str = "and the solver takes them by position; give the or
 /// A problem file's `order`.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(untagged, expecting = "expected \"rows\", \"name\", or a list of the elements' names in quotes")]
-pub enum Order {
+pub(crate) enum Order {
     /// One of the two rules.
     By(Rule),
     /// That of this list.
@@ -20,7 +20,7 @@ pub enum Order {
 /// A rule that puts elements in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Rule {
+pub(crate) enum Rule {
     /// As each instance's rows have them.
     Rows,
     /// By name, as numbers if all are numbers.

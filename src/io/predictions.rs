@@ -1,119 +1,110 @@
-//! Scoring predictions that another tool made.
+//! Predictions that another tool made.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
 
+use itertools::Itertools;
+use ndarray::Array2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::features::read_parameter;
-use super::header::{Column, same_heading};
+use super::encoder::read_parameter;
 use super::order::{Order, Rule};
-use super::project::{Need, Part, Project};
-use super::settings::Files;
-use super::sheet::{Keys, Sheet, Sheets, instance_name};
-use super::table::Table;
+use super::recipe::Recipe;
+use super::sheet::{Keys, Sheet, instance_name};
+use super::sheets::Sheets;
+use super::{Files, Loader, Selection};
+use crate::data::{Dataset, Instance, Layout, Predicted, Values};
 use crate::error::{Error, Place, Result};
-use crate::exact::{Evaluation, Loss, Outcome};
+use crate::formats::{Column, Columns, Source, same_heading};
 use crate::parallel::try_map;
 use crate::problem::Parameter;
 use crate::problems::Amount;
 
 /// The heading under which `decide` writes the predictions for the column `heading`.
-pub(super) fn predicted_heading(heading: &str) -> String {
+pub(crate) fn predicted_heading(heading: &str) -> String {
     format!("predicted_{heading}")
 }
 
-impl Project {
-    /// Scores the predictions in `files` on `part`. They may cover other instances too.
-    pub fn evaluate_predictions(&self, files: &Files, part: Part) -> Result<Evaluation> {
-        Ok(Evaluation::of(&self.prediction_outcomes(files, part)?))
-    }
+/// The `selection` as a data set without features, and its predictions in `files`, which may cover others too.
+pub(crate) fn load_predictions(
+    loader: &Loader,
+    files: &Files<Source>,
+    selection: Selection,
+) -> Result<(Dataset, Values)> {
+    let (Selection { sheets, instances }, recipes, sources) =
+        (selection, &loader.mapping.recipes, loader.per_table(files)?);
+    let columns: Vec<(Sheet, String)> = recipes.iter().map(|recipe| read(loader, recipe, &sources)).try_collect()?;
+    let both = try_map(sheets.by_name(instances.into_iter()).par_iter(), |&instance| {
+        let truth = loader.truth(&sheets, instance)?;
+        let features = recipes.iter().map(|recipe| Array2::zeros((truth[recipe.position].len(), 0))).collect();
+        let values =
+            recipes.iter().zip(&columns).map(|(recipe, column)| matched(&recipe.parameter, column, &sheets, instance));
+        Ok((Instance::new(instance_name(sheets.key(instance)), truth, features), values.try_collect()?))
+    })?;
+    let (instances, values): (Vec<Instance>, Vec<Vec<Vec<f64>>>) = both.into_iter().unzip();
 
-    /// How each instance of `part` fares under the predictions in `files`, in the order of a data set's instances.
-    pub fn prediction_outcomes(&self, files: &Files, part: Part) -> Result<Vec<Outcome>> {
-        let (sheets, instances) = self.read_part(part, Need::Truth)?;
-        self.score_predictions(files, &sheets, instances.into_iter())
-    }
-
-    pub(super) fn score_predictions(
-        &self,
-        files: &Files,
-        sheets: &Sheets,
-        instances: impl Iterator<Item = usize>,
-    ) -> Result<Vec<Outcome>> {
-        let predictions = self.read_predictions(files)?;
-        let differs = AtomicBool::new(false);
-        let outcome = |&instance: &usize| {
-            let (key, truth) = (sheets.key(instance), self.truth(sheets, instance)?);
-            let mut predicted = truth.clone();
-            for (recipe, (sheet, source)) in self.recipes.iter().zip(&predictions) {
-                let (own, own_rows) =
-                    (&sheets.0[recipe.parameter.table], sheets.rows(instance, recipe.parameter.table));
-                let absent = || {
-                    Error::input(format!("there are no predictions for instance `{}`", instance_name(key)))
-                        .at(Place::file(sheet.table.path()))
-                };
-                let mut rows = sheet.instances.get(key).ok_or_else(absent)?.clone();
-                let names = |sheet: &Sheet, rows: &[usize]| -> Vec<String> {
-                    rows.iter().zip(0..).map(|(&row, place)| sheet.element_name(row, place)).collect()
-                };
-                let (one_for_all, wanted) = (recipe.parameter.per_instance, names(own, own_rows));
-                if names(sheet, &rows) != wanted {
-                    let places: FxHashMap<&String, usize> = wanted.iter().zip(0..).collect();
-                    rows.sort_by_cached_key(|&row| places.get(&sheet.element_name(row, 0)).copied());
-                }
-                if !one_for_all && (names(sheet, &rows) != wanted || sheet.naming().count() < own.naming().count()) {
-                    let message = format!(
-                        "the predictions for instance `{}` do not name the same elements as {}",
-                        instance_name(key),
-                        own.table.path().display()
-                    );
-                    return Err(sheet.error(sheet.instances[key][0], message));
-                }
-                let any_sign = Parameter { non_negative: false, ..recipe.parameter.clone() };
-                predicted[recipe.position] = read_parameter(sheet, &rows, &any_sign, source)?;
-            }
-            differs.fetch_or(predicted != truth, Ordering::Relaxed);
-            let score = || self.task().outcome(predicted, &truth, self.task().optimum(&truth)?, Loss::PostHoc);
-            score().map_err(|error| self.locate(error.within(format_args!("instance {}", instance_name(key)))))
-        };
-        let outcomes = try_map(sheets.by_name(instances).par_iter(), outcome)?;
-        for (recipe, (sheet, source)) in self.recipes.iter().zip(&predictions) {
-            let file = sheet.table.path().display();
-            if let (Amount::Column(heading), false) = (source, differs.load(Ordering::Relaxed)) {
-                let own = predicted_heading(heading);
-                self.warn([format!("{file}: the column `{heading}` that was scored holds the true values; call your predictions `{own}`")]);
-            }
-            if sheet.naming().count() == 0 && !recipe.parameter.per_instance {
-                self.warn([sheet.unnamed_warning("predictions are matched")]);
-            }
+    for (block, (recipe, (sheet, heading))) in recipes.iter().zip(&columns).enumerate() {
+        if instances.iter().zip(&values).all(|(instance, values)| instance.truth[recipe.position] == values[block]) {
+            let (file, own) = (sheet.table.path().display(), predicted_heading(heading));
+            loader.warn([format!(
+                "{file}: the column `{heading}` that was scored holds the true values; call your predictions `{own}`"
+            )]);
         }
-        Ok(outcomes)
+        let by_order = sheet.naming().count() == 0 && !recipe.parameter.per_instance;
+        loader.warn(by_order.then(|| sheet.unnamed_warning("predictions are matched")));
     }
+    let blocks = recipes.iter().map(|recipe| Predicted::new(&recipe.parameter.name, [""; 0])).collect();
+    Ok((loader.dataset(&sheets, instances, &Arc::new(Layout::new(loader.schema(), blocks)?))?, Values(values)))
+}
 
-    /// For each predicted parameter, the sheet and the column with its predictions.
-    fn read_predictions(&self, files: &Files) -> Result<Vec<(Sheet, Amount)>> {
-        let (schema, paths) = (self.schema(), self.per_table(files)?);
-        let read = |position: usize| {
-            let Parameter { name, table, .. } = &schema.parameters[position];
-            let path = paths[*table].ok_or_else(|| {
-                Error::input(format!("the predictions for `{name}` need the table `{}`", schema.tables[*table].name()))
-            })?;
-            let Amount::Column(own) = &self.sources[position] else {
-                unreachable!("a predicted parameter has a column")
-            };
-            // A file from `decide` has the predictions under a heading of their own.
-            let headings = Table::headings(self.source(path))?;
-            let choices = [predicted_heading(name), predicted_heading(own), own.clone(), name.clone()];
-            let heading = choices
-                .iter()
-                .find(|choice| headings.iter().any(|heading| same_heading(heading, choice)))
-                .unwrap_or(own);
-            // Predictions are matched by name, whatever their order.
-            let keys = Keys { order: Some(Order::By(Rule::Name)), ..self.keys[*table].clone() };
-            let sheet = self.sheet(path, *table, &keys, vec![Column::numbers(heading)])?;
-            Ok((sheet, Amount::Column(heading.clone())))
-        };
-        self.recipes.iter().map(|recipe| read(recipe.position)).collect()
+/// The sheet and the column with the predictions of `recipe`'s parameter.
+fn read(loader: &Loader, recipe: &Recipe, sources: &[Option<&Source>]) -> Result<(Sheet, String)> {
+    let Parameter { name, table, .. } = &recipe.parameter;
+    let absent = || format!("the predictions for `{name}` need the table `{}`", loader.schema().tables[*table].name());
+    let source = sources[*table].ok_or_else(|| Error::input(absent()))?;
+    let Amount::Column(own) = &loader.mapping.sources[recipe.position] else {
+        unreachable!("a predicted parameter has a column")
+    };
+    // A file from `decide` has the predictions under a heading of their own.
+    let (headings, choices) =
+        (Columns::headings(source)?, [predicted_heading(name), predicted_heading(own), own.clone(), name.clone()]);
+    let is_there = |choice: &&String| headings.iter().any(|heading| same_heading(heading, choice));
+    // An array goes by the parameter's name, which is then taken for its column's.
+    let is_array = source.frame.as_ref().is_some_and(|frame| frame.stacked.is_some());
+    let heading = choices.iter().find(is_there).filter(|_| !is_array).unwrap_or(own);
+    let keys = Keys { order: Some(Order::By(Rule::Name)), ..loader.mapping.keys[*table].clone() };
+    Ok((loader.sheet(source, *table, &keys, vec![Column::numbers(heading)])?, heading.clone()))
+}
+
+/// The predictions of `parameter` for `instance` of `sheets`, matched to its elements by name.
+fn matched(
+    parameter: &Parameter,
+    (sheet, heading): &(Sheet, String),
+    sheets: &Sheets,
+    instance: usize,
+) -> Result<Vec<f64>> {
+    let (key, own) = (sheets.key(instance), &sheets.0[parameter.table]);
+    let absent = || format!("there are no predictions for instance `{}`", instance_name(key));
+    let mut rows =
+        sheet.instances.get(key).ok_or_else(|| Error::input(absent()).at(Place::file(sheet.table.path())))?.clone();
+    let names = |sheet: &Sheet, rows: &[usize]| {
+        rows.iter().zip(0..).map(|(&row, place)| sheet.element_name(row, place)).collect_vec()
+    };
+    let (first, wanted) = (rows[0], names(own, sheets.rows(instance, parameter.table)));
+    let is_aligned = names(sheet, &rows) == wanted || {
+        let places: FxHashMap<&String, usize> = wanted.iter().zip(0..).collect();
+        rows.sort_by_cached_key(|&row| places.get(&sheet.element_name(row, 0)).copied());
+        names(sheet, &rows) == wanted
+    };
+    if !parameter.per_instance && (!is_aligned || sheet.naming().count() < own.naming().count()) {
+        let (name, file) = (instance_name(key), own.table.path().display());
+        return Err(sheet
+            .error(first, format!("the predictions for instance `{name}` do not name the same elements as {file}")));
     }
+    read_parameter(
+        sheet,
+        &rows,
+        &Parameter { non_negative: false, ..parameter.clone() },
+        &Amount::Column(heading.clone()),
+    )
 }

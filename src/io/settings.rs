@@ -1,30 +1,25 @@
 //! The contents of a problem file.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::order::Order;
-use super::toml_file::quoted;
-use crate::method::Training;
+use crate::formats::Source;
 
 /// A problem file. Missing keys are reported when a [`Project`](super::Project) is made from it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
-pub struct Settings {
+pub(crate) struct Settings {
     /// The kind of problem.
     pub kind: String,
     /// The correction's name.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub correction: Option<String>,
     /// The penalty, as `{ name = amount }`.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub penalty: Option<Value>,
     /// The order of the elements, for a solver that takes them by position.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<Order>,
     /// The kind's own settings, and known parameters as a number or a column's name.
     #[serde(flatten)]
@@ -37,7 +32,7 @@ pub struct Settings {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub columns: IndexMap<String, Value>,
     /// The method and its settings.
-    pub train: Training,
+    pub train: toml::Table,
 }
 
 impl Settings {
@@ -45,38 +40,32 @@ impl Settings {
     pub(super) const KEYS: [&str; 8] =
         ["kind", "correction", "penalty", "order", "data", "predict", "columns", "train"];
 
-    /// The keys of the `[train]` table.
-    pub fn training_keys() -> Vec<String> {
-        keys_of::<Training>()
+    /// The user's headings for our column `name`.
+    pub(super) fn headings(&self, name: &str) -> Vec<String> {
+        match self.columns.get(name) {
+            Some(Value::Array(several)) => {
+                several.iter().filter_map(Value::as_str).map(|heading| heading.trim().to_owned()).collect()
+            }
+            one => vec![one.and_then(Value::as_str).unwrap_or(name).trim().to_owned()],
+        }
     }
 
-    /// The keys of a `[predict.NAME]` table.
-    pub fn predict_keys() -> Vec<String> {
-        keys_of::<PredictSettings>()
+    pub(super) fn heading(&self, name: &str) -> String {
+        self.headings(name).into_iter().next().unwrap_or_default()
     }
-}
-
-/// The keys that a `T` takes. Serde lists them when it refuses another, so that no second list is needed.
-fn keys_of<T: DeserializeOwned>() -> Vec<String> {
-    let refusal = toml::Table::from_iter([("?".to_owned(), true.into())]).try_into::<T>().err();
-    refusal.iter().flat_map(|error| quoted(error.message())).skip(1).map(String::from).collect()
 }
 
 /// The `[data]` table.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct DataSettings {
+pub(crate) struct DataSettings {
     /// The data to train on.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub train: Option<Files>,
     /// The data on which methods choose their settings.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub valid: Option<Files>,
     /// The data to report on.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<Files>,
-    /// In place of `test`: this share of the instances of `train`, from its end.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// In place of `test`: the latest share of the instances of `train`.
     pub holdout: Option<f64>,
 }
 
@@ -86,29 +75,33 @@ pub struct DataSettings {
     untagged,
     expecting = "expected a file's name, or a table of them such as { nodes = \"a.csv\", edges = \"b.csv\" }"
 )]
-pub enum Files {
+pub enum Files<T = PathBuf> {
     /// The problem's only table.
-    One(PathBuf),
-    /// A file for each of its tables, by name.
-    Named(IndexMap<String, PathBuf>),
+    One(T),
+    /// Each of its tables, by name.
+    Named(IndexMap<String, T>),
 }
 
-impl Files {
-    /// All the paths.
-    pub fn paths(&self) -> Vec<&PathBuf> {
+impl<T> Files<T> {
+    pub(crate) fn all(&self) -> Vec<&T> {
         match self {
-            Self::One(path) => vec![path],
-            Self::Named(paths) => paths.values().collect(),
+            Self::One(one) => vec![one],
+            Self::Named(named) => named.values().collect(),
         }
     }
 
-    pub(crate) fn relative_to(&self, folder: &std::path::Path) -> Self {
+    pub(crate) fn map<U>(&self, change: impl Fn(&T) -> U) -> Files<U> {
         match self {
-            Self::One(path) => Self::One(folder.join(path)),
-            Self::Named(paths) => {
-                Self::Named(paths.iter().map(|(name, path)| (name.clone(), folder.join(path))).collect())
-            }
+            Self::One(one) => Files::One(change(one)),
+            Self::Named(named) => Files::Named(named.iter().map(|(name, one)| (name.clone(), change(one))).collect()),
         }
+    }
+}
+
+impl Files {
+    /// The tables in these files, whose paths start from `folder`.
+    pub fn within(&self, folder: &Path) -> Files<Source> {
+        self.map(|path| Source::file(folder.join(path)))
     }
 }
 
@@ -131,4 +124,9 @@ impl Default for PredictSettings {
     fn default() -> Self {
         Self { features: Vec::new(), categorical: Vec::new(), intercept: true, per_element: false }
     }
+}
+
+impl PredictSettings {
+    /// Its keys.
+    pub const KEYS: [&str; 4] = ["features", "categorical", "intercept", "per_element"];
 }

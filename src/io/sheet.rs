@@ -1,26 +1,22 @@
 //! A table's rows, gathered into instances and put in element order.
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::dates::{self, Reading};
-use super::frame::Source;
-use super::header::Column;
-use super::number::{are_numbers, folded, look_alikes, name_order, unpadded};
 use super::order::{ASK, Order, Precedents, Rule};
-use super::table::{Cells, Table};
+use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::limits;
+use crate::formats::number::{are_numbers, folded, look_alikes, name_order, unpadded};
+use crate::formats::{Cells, Column, Columns, Source};
 use crate::message::nearest;
-use crate::problem;
+use crate::{limits, problem};
 
 /// The headings of the columns that say whose row it is.
 #[derive(Clone, Debug)]
-pub(super) struct Keys {
+pub(crate) struct Keys {
     pub instance: Vec<String>,
     pub element: String,
     /// Whether elements may go unnamed, and so stand in the order of the file.
@@ -43,8 +39,8 @@ impl Keys {
 }
 
 /// One of a problem's tables.
-pub(super) struct Sheet {
-    pub table: Table,
+pub(crate) struct Sheet {
+    pub table: Columns,
     pub keys: Keys,
     /// Each instance's rows in element order, under its key. Instances are in the order of the file.
     pub instances: IndexMap<Vec<String>, Vec<usize>, FxBuildHasher>,
@@ -65,11 +61,20 @@ fn wide_table(element: &str) -> String {
 
 impl Sheet {
     /// Reads `source`, with the columns `wanted` beside its keys.
-    pub fn read(source: Source<'_>, spec: &problem::Table, keys: &Keys, wanted: Vec<Column>) -> Result<Self> {
+    pub fn read(
+        source: &Source,
+        spec: &problem::Table,
+        keys: &Keys,
+        wanted: Vec<Column>,
+        budget: &Budget,
+    ) -> Result<Self> {
         let columns =
             keys.columns(spec).into_iter().chain(wanted).unique_by(|column| (column.heading.clone(), column.is_text));
-        let mut sheet =
-            Self { table: Table::of(source, columns.collect())?, keys: keys.clone(), instances: IndexMap::default() };
+        let mut sheet = Self {
+            table: Columns::of(source, columns.collect(), budget)?,
+            keys: keys.clone(),
+            instances: IndexMap::default(),
+        };
         let mut instances = sheet.gather();
         let by_rows = sheet.goes_by_rows();
         if by_rows {
@@ -271,96 +276,5 @@ impl Sheet {
             )
         };
         order.into_iter().enumerate().map(|(slot, place)| place.ok_or_else(|| missing(slot))).collect()
-    }
-}
-
-/// All of a problem's tables for one part of the data. They hold the same instances.
-pub(super) struct Sheets(pub Vec<Sheet>, OnceLock<Vec<Reading>>);
-
-impl Sheets {
-    pub fn new(sheets: Vec<Sheet>) -> Result<Self> {
-        for pair in sheets.iter().permutations(2) {
-            if let Some((key, rows)) = pair[0].instances.iter().find(|(key, _)| !pair[1].instances.contains_key(*key)) {
-                let message = format!(
-                    "instance `{}` has no rows in {}; add them",
-                    instance_name(key),
-                    pair[1].table.path().display()
-                );
-                return Err(pair[0].error(rows[0], message));
-            }
-        }
-        Ok(Self(sheets, OnceLock::new()))
-    }
-
-    /// How many instances there are.
-    pub fn len(&self) -> usize {
-        self.0[0].instances.len()
-    }
-
-    /// The key of instance number `instance`, in the order of the first file.
-    pub fn key(&self, instance: usize) -> &[String] {
-        self.0[0].instances.get_index(instance).expect("an instance's number").0
-    }
-
-    /// That instance's rows of table number `table`.
-    pub fn rows(&self, instance: usize, table: usize) -> &[usize] {
-        if table == 0 { &self.0[0].instances[instance] } else { &self.0[table].instances[self.key(instance)] }
-    }
-
-    /// The rows of table number `table` that belong to `instances`, in the order of its file. Each comes with its
-    /// instance's position in `instances` and its own in that instance.
-    pub fn file_order(&self, table: usize, instances: &[usize]) -> impl Iterator<Item = (usize, usize, usize)> + use<> {
-        let mut owners = vec![None; self.0[table].table.rows()];
-        for (at, &instance) in instances.iter().enumerate() {
-            self.rows(instance, table).iter().zip(0..).for_each(|(&row, place)| owners[row] = Some((row, at, place)));
-        }
-        owners.into_iter().flatten()
-    }
-
-    /// The instances in order of time: by date if a column of their key has dates, and else as the file has them.
-    pub fn chronology(&self) -> Result<Vec<usize>> {
-        let all = 0..self.len();
-        let unclear = self.readings().iter().zip(self.key_columns()).find_map(|(reading, cells)| match *reading {
-            Reading::Unclear(name, why) => Some((cells, name, why)),
-            _ => None,
-        });
-        match unclear {
-            _ if self.is_dated() => Ok(self.by_name(all)),
-            Some((cells, name, why)) => {
-                let row = cells.codes.iter().position(|&code| code as usize == name).unwrap_or(0);
-                let advice = "so the latest instances are not known; write the dates as in 2026-03-01";
-                Err(self.0[0].table.error(row, cells, format!("`{}` {why}, {advice}", cells.names[name])))
-            }
-            None => Ok(all.collect()),
-        }
-    }
-
-    /// Whether a column of the instances' key has dates.
-    pub fn is_dated(&self) -> bool {
-        self.readings().iter().any(|reading| matches!(reading, Reading::Dates(_)))
-    }
-
-    /// `instances` by date and then by name, so that the order of a file's rows changes no result.
-    pub fn by_name(&self, instances: impl Iterator<Item = usize>) -> Vec<usize> {
-        let mut instances: Vec<usize> = instances.collect();
-        let columns = self.readings().iter().zip(self.key_columns()).rev();
-        // The sorts are stable, so the last one counts most.
-        for (reading, cells) in columns.sorted_by_key(|(reading, _)| matches!(reading, Reading::Dates(_))) {
-            let row = |instance: usize| self.rows(instance, 0)[0];
-            let names = instances.iter().map(|&instance| cells.name(row(instance))).collect_vec();
-            instances = name_order(&names).into_iter().map(|place| instances[place]).collect();
-            if let Reading::Dates(places) | Reading::Times(places) = reading {
-                instances.sort_by_key(|&instance| places[cells.codes[row(instance)] as usize]);
-            }
-        }
-        instances
-    }
-
-    fn key_columns(&self) -> impl DoubleEndedIterator<Item = &Cells> + ExactSizeIterator {
-        self.0[0].keys.instance.iter().map(|heading| self.0[0].table.names(heading))
-    }
-
-    fn readings(&self) -> &[Reading] {
-        self.1.get_or_init(|| self.key_columns().map(|cells| dates::read(&cells.names.iter().collect_vec())).collect())
     }
 }

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Features, Layout, Predictor};
+use ndarray::Array1;
+
+use crate::data::{Dataset, Features, Layout, Predictor};
 use crate::error::Result;
 
 /// A coefficient for each feature of each predicted parameter, and an intercept, in the features' own units.
@@ -57,8 +59,19 @@ impl LinearModel {
 
     /// The prediction for each row of `features`.
     #[inline]
-    pub fn predictions<'a>(&'a self, block: usize, features: &'a Features) -> impl ExactSizeIterator<Item = f64> + 'a {
+    pub(crate) fn predictions<'a>(
+        &'a self,
+        block: usize,
+        features: &'a Features,
+    ) -> impl ExactSizeIterator<Item = f64> + 'a {
         self.layout.sets(block, features).map(|(set, values)| self.apply(set, values))
+    }
+
+    /// All predictions for `block` in `data`, instance after instance.
+    pub(crate) fn all_predictions(&self, data: &Dataset, block: usize) -> Array1<f64> {
+        let mut all = Vec::new();
+        data.instances().iter().for_each(|instance| all.extend(self.predictions(block, &instance.features[block])));
+        all.into()
     }
 
     /// The prediction of one `set` of coefficients from the features' `values`.

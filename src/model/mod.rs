@@ -1,19 +1,34 @@
-//! Features, and the linear model that predicts parameters from them.
+//! The models that predict parameters from features: linear ones, trees, neighbours and networks.
+//!
+//! A [`LinearModel`] has a coefficient for each feature and then an intercept, for each predicted parameter. Moving it
+//! along a direction moves its predictions along a line, which is what exact training searches.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use branchlearn::data::{Features, Layout, Predicted, Predictor};
+//! use branchlearn::{LinearModel, Problem, ndarray::array, problems::knapsack::Knapsack};
+//!
+//! let layout = Arc::new(Layout::new(&Knapsack.schema(), vec![Predicted::new("weight", ["volume"])])?);
+//! let model = LinearModel::from_fn(&layout, |index| [2.0, 1.0][index]);
+//! assert_eq!(model.predict(0, &Features::new(array![[3.0], [5.0]]))?, [7.0, 11.0]);
+//! # Ok::<(), branchlearn::Error>(())
+//! ```
 
-mod instance;
-mod layout;
+mod any;
+mod line;
 mod linear;
+mod neighbours;
+mod network;
+mod regressors;
 mod scaling;
+mod tree;
 
-pub use instance::{Features, Instance};
-pub use layout::{Layout, Levels, Predicted};
+pub use any::Model;
+pub use line::ModelLine;
 pub use linear::LinearModel;
+pub(crate) use neighbours::Neighbours;
+pub(crate) use network::Network;
+pub(crate) use regressors::Regressor;
+pub use regressors::Regressors;
 pub(crate) use scaling::Scaling;
-
-use crate::error::Result;
-
-/// Anything that predicts an instance's unknown parameters.
-pub trait Predictor: Sync {
-    /// The predictions for each row of `features`, which belong to the layout's predicted parameter number `block`.
-    fn predict(&self, block: usize, features: &Features) -> Result<Vec<f64>>;
-}
+pub(crate) use tree::{Node, Tree};

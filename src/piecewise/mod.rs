@@ -3,6 +3,19 @@
 //! A solver written over [`Number`] runs on [`Real`] as a plain solver, and on [`Traced`] under
 //! [`trace`] to give its answer on every interval of γ. For a linear objective, [`envelope`] does the
 //! same with any solver. [`Piecewise`] holds the resulting losses, adds them and finds the minimum.
+//!
+//! ```
+//! use branchlearn::Budget;
+//! use branchlearn::piecewise::{Affine, Interval, Number, Traced, trace};
+//!
+//! // The greater of γ and 3 is 3 up to γ = 3, and γ from there on.
+//! let gamma = Traced::from(Affine::new(1.0, 0.0));
+//! let mut pieces = Vec::new();
+//! let run = || Ok(gamma.max(Traced::from(3.0)).line());
+//! trace(Interval::ALL, &Budget::default(), run, |interval, line| Ok(pieces.push((interval.end, line))))?;
+//! assert_eq!(pieces, [(3.0, Affine::from(3.0)), (f64::INFINITY, Affine::new(1.0, 0.0))]);
+//! # Ok::<(), branchlearn::Error>(())
+//! ```
 
 mod affine;
 mod envelope;

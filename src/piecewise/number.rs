@@ -168,33 +168,33 @@ pub(super) fn sign(value: f64) -> Ordering {
 /// The operators that follow from `+`, scaling and `partial_cmp`.
 macro_rules! derived_operators {
     ($number:ty) => {
-        impl Neg for $number {
+        impl std::ops::Neg for $number {
             type Output = Self;
             #[inline]
             fn neg(self) -> Self {
                 self * -1.0
             }
         }
-        impl Sub for $number {
+        impl std::ops::Sub for $number {
             type Output = Self;
             #[inline]
             fn sub(self, other: Self) -> Self {
                 self + -other
             }
         }
-        impl AddAssign for $number {
+        impl std::ops::AddAssign for $number {
             #[inline]
             fn add_assign(&mut self, other: Self) {
                 *self = *self + other;
             }
         }
-        impl SubAssign for $number {
+        impl std::ops::SubAssign for $number {
             #[inline]
             fn sub_assign(&mut self, other: Self) {
                 *self = *self - other;
             }
         }
-        impl Sum for $number {
+        impl std::iter::Sum for $number {
             #[inline]
             fn sum<I: Iterator<Item = Self>>(terms: I) -> Self {
                 terms.fold(Self::zero(), Add::add)
@@ -209,7 +209,7 @@ macro_rules! derived_operators {
     };
 }
 derived_operators!(Real);
-derived_operators!(super::Traced);
+pub(super) use derived_operators;
 
 /// The position and value of the least number; the first, on a tie.
 ///

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::ops::{Add, Div, Mul};
 
-use super::number::sign;
+use super::number::{derived_operators, sign};
 use super::{Affine, Interval, NOISE, Number, SLIVER};
 use crate::budget::Budget;
 use crate::error::Result;
@@ -120,6 +120,8 @@ impl Div<f64> for Traced {
     }
 }
 
+derived_operators!(Traced);
+
 /// Runs `run` just right of `start`. Returns its result and the γ up to which that holds.
 #[inline]
 pub(crate) fn just_after<T>(start: f64, run: impl FnOnce() -> T) -> (T, f64) {
@@ -134,18 +136,6 @@ pub(crate) fn just_after<T>(start: f64, run: impl FnOnce() -> T) -> (T, f64) {
 
 /// Splits `window` into the intervals on which every comparison of [`Traced`] numbers in `run` keeps its
 /// answer, and emits each with the result of `run` there, from left to right.
-///
-/// ```
-/// use branchlearn::Budget;
-/// use branchlearn::piecewise::{Affine, Interval, Number, Traced, trace};
-///
-/// let gamma = Traced::from(Affine::new(1.0, 0.0));
-/// let mut pieces = Vec::new();
-/// let run = || Ok(gamma.max(Traced::from(3.0)).line());
-/// trace(Interval::ALL, &Budget::default(), run, |interval, line| Ok(pieces.push((interval.end, line))))?;
-/// assert_eq!(pieces, [(3.0, Affine::from(3.0)), (f64::INFINITY, Affine::new(1.0, 0.0))]);
-/// # Ok::<(), branchlearn::Error>(())
-/// ```
 #[inline]
 pub fn trace<T>(
     window: Interval,

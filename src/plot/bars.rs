@@ -4,7 +4,7 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::axis::{span, tick};
-use super::{CHARACTER, GRID, LINE, Look, Mark, ROW, canvas, fitted, font};
+use super::style::{CHARACTER, GRID, LINE, Look, Mark, ROW, canvas, fitted, font};
 
 /// Stacked bars that lie on their side.
 pub(crate) struct Bars {

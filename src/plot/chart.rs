@@ -4,7 +4,7 @@ use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
 use super::axis::{Axis, span, tick};
-use super::{CHARACTER, GRID, LINE, Look, Mark, canvas, fitted, font};
+use super::style::{CHARACTER, GRID, LINE, Look, Mark, canvas, fitted, font};
 
 const HEIGHT: u32 = 310;
 

@@ -6,6 +6,7 @@ use crate::piecewise::Number;
 
 /// What a correction made of a decision `D`.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Repair<D, N> {
     /// Another decision takes its place.
     Replaced {
@@ -13,6 +14,13 @@ pub enum Repair<D, N> {
         decision: D,
         /// What the penalty charges for: the items removed, the nodes added, the paths blocked.
         changed: Vec<usize>,
+    },
+    /// A second stage has completed the decision, at a cost of its own. No [`Penalty`] is charged.
+    Recourse {
+        /// The feasible decision, whose objective counts.
+        decision: D,
+        /// What the second stage costs beyond that. It counts as part of the objective.
+        cost: N,
     },
     /// Every amount is divided by the same number. The objective must be linear and not negative.
     Scaled {
@@ -26,7 +34,10 @@ pub trait Correction<P: Problem>: Send + Sync + 'static {
     /// Whether it shrinks a packing LP's solution until it fits, which `intopt-c` can differentiate.
     const SCALES: bool = false;
 
-    /// Corrects `decision`, which is not [feasible](Problem::feasible). Feasible decisions never come here.
+    /// Whether it runs on feasible decisions too, as a second stage does. The true optimum goes through it as well.
+    const ALWAYS: bool = false;
+
+    /// Corrects `decision`, which is not [feasible](Problem::feasible) unless [`ALWAYS`](Self::ALWAYS) is set.
     fn correct<N: Number>(
         &self,
         problem: &P,
@@ -38,7 +49,7 @@ pub trait Correction<P: Problem>: Send + Sync + 'static {
 
 /// Stands in where no constraint is predicted, so that no decision is infeasible.
 #[derive(Clone, Copy, Debug)]
-pub struct NoCorrection;
+pub(crate) struct NoCorrection;
 
 impl<P: Problem> Correction<P> for NoCorrection {
     fn correct<N: Number>(

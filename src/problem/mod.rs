@@ -1,123 +1,40 @@
 //! What a problem implements in order to be trained for.
 //!
-//! There are two ways in. Implement [`Problem`] (and a [`Correction`], if constraints are predicted) over
-//! [`Number`], or wrap any solver of a linear objective in [`Linear`].
+//! There are two ways in. Implement [`Problem`] over [`Number`](crate::Number), with a [`Correction`] and a
+//! [`Penalty`] if constraints are predicted, or wrap any solver of a linear objective in [`Linear`]. Either becomes a
+//! [`Task`], which decides on predictions and scores the decision by the paper's Convert, Correct and Evaluate.
+//!
+//! ```
+//! use branchlearn::problem::{Linear, Loss, Parameter, Role, Schema, Sense, Table, Task};
+//!
+//! // Take every offer that pays.
+//! let schema = Schema::new(Sense::Maximize, Table::new("offer"), [Parameter::new("gain", Role::Linear)]);
+//! let task = Task::new(Linear::new(schema, |gains, _| Ok(gains.iter().map(|&gain| f64::from(gain > 0.0)).collect())));
+//!
+//! let truth = [vec![5.0, -2.0]];
+//! let outcome = task.outcome(vec![vec![1.0, 1.0]], &truth, task.optimum(&truth)?, Loss::PostHoc)?;
+//! assert_eq!(outcome.regret(), 2.0);
+//! # Ok::<(), branchlearn::Error>(())
+//! ```
 
 mod correction;
+mod definition;
 mod linear;
+mod parts;
+mod passes;
 mod penalty;
 mod schema;
 mod sums;
+mod task;
 
-pub use correction::{Correction, NoCorrection, Repair};
+pub(crate) use correction::NoCorrection;
+pub use correction::{Correction, Repair};
+pub(crate) use definition::lift_all;
+pub use definition::{Along, Emit, Problem, convert_by_tracing, lift};
 pub use linear::Linear;
+pub use parts::{Loss, Outcome};
 pub use penalty::{LostObjective, NoPenalty, Penalty, PerElement, Rate};
-pub use schema::{Parameter, Role, Schema, Sense, Table};
+pub use schema::{Parameter, Parameters, Role, Schema, Sense, Table};
 pub(crate) use sums::subset_sums;
 pub use sums::{dot, indicator, total};
-
-use std::any::Any;
-
-use crate::budget::Budget;
-use crate::error::{Error, ErrorKind, Result};
-use crate::piecewise::{Affine, Interval, Number, Traced, trace};
-
-/// One instance's parameters: a vector for each [`Parameter`] of the [`Schema`], in that order, with a number for
-/// each element.
-pub type Parameters<N = f64> = [Vec<N>];
-
-/// Receives the intervals of γ with their decisions, from left to right.
-pub type Emit<'a, D> = &'a mut dyn FnMut(Interval, D) -> Result<()>;
-
-/// An optimization problem, with its solver.
-pub trait Problem: Send + Sync + Sized + 'static {
-    /// What the solver returns. It holds an `N` only where it varies continuously with the parameters, as a flow does.
-    type Decision<N: Number>: 'static;
-
-    /// The problem's elements and parameters.
-    fn schema(&self) -> Schema;
-
-    /// An optimal decision. The same comparisons must always lead to the same one.
-    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Self::Decision<N>>;
-
-    /// What `decision` is truly worth, or costs.
-    fn objective<N: Number>(&self, decision: &Self::Decision<N>, truth: &Parameters) -> N;
-
-    /// `decision` as a number for each element of the first table. A [`Role::Linear`] parameter multiplies these.
-    fn amounts<N: Number>(&self, decision: &Self::Decision<N>, elements: usize) -> Vec<N>;
-
-    /// Whether `decision` meets the true constraints. Needed only if constraints can be predicted.
-    fn feasible<N: Number>(&self, _decision: &Self::Decision<N>, _truth: &Parameters) -> bool {
-        true
-    }
-
-    /// `decision` with every amount divided by `divisor`, by which a [`Repair::Scaled`] is checked. The default
-    /// serves a decision that is an `N`, a `Vec<N>` or a `Vec<f64>`.
-    fn divided<N: Number>(&self, decision: &Self::Decision<N>, divisor: f64) -> Option<Self::Decision<N>> {
-        fn each<N: Number>(decision: &dyn Any, divisor: f64) -> Option<Box<dyn Any>> {
-            let amounts = decision.downcast_ref::<Vec<N>>()?;
-            Some(Box::new(amounts.iter().map(|&amount| amount / divisor).collect::<Vec<N>>()))
-        }
-        let divided = match (decision as &dyn Any).downcast_ref::<N>() {
-            Some(&amount) => Box::new(amount / divisor),
-            None => each::<N>(decision, divisor).or_else(|| each::<f64>(decision, divisor))?,
-        };
-        divided.downcast().ok().map(|decision| *decision)
-    }
-
-    /// The Convert pass: emits the decision on each interval of `window`, for parameters that are lines in γ.
-    ///
-    /// Tracing the solver always works. Override it only with a shortcut that gives the same decisions.
-    fn convert(
-        &self,
-        lines: &Parameters<Affine>,
-        window: Interval,
-        budget: &Budget,
-        emit: Emit<'_, Self::Decision<Traced>>,
-    ) -> Result<()> {
-        convert_by_tracing(self, lines, window, budget, emit)
-    }
-
-    /// The relative gap to the optimum that the solver may leave.
-    fn tolerance(&self) -> f64 {
-        0.0
-    }
-
-    /// A key that is equal for two instances only if they have the same feasible decisions. By default, the
-    /// values of all parameters with [`Role::Constraint`] or [`Role::Known`].
-    fn region(&self, schema: &Schema, truth: &Parameters) -> Vec<u64> {
-        let shapes = schema
-            .parameters
-            .iter()
-            .zip(truth)
-            .filter(|(parameter, _)| matches!(parameter.role, Role::Constraint | Role::Known));
-        shapes.flat_map(|(_, values)| values.iter().map(|value| value.to_bits())).collect()
-    }
-
-    /// The problem as a packing LP, for `intopt-c`: maximize Σx with x ≥ 0, where each variable loads the listed
-    /// elements, whose limits are the first parameter.
-    fn packing(&self) -> Result<Vec<Vec<usize>>> {
-        Err(Error::new(ErrorKind::Unsuited, "the problem is not a packing LP"))
-    }
-}
-
-/// Convert, by running the problem's solver on [`Traced`] numbers.
-pub fn convert_by_tracing<P: Problem>(
-    problem: &P,
-    lines: &Parameters<Affine>,
-    window: Interval,
-    budget: &Budget,
-    emit: Emit<'_, P::Decision<Traced>>,
-) -> Result<()> {
-    let traced: Vec<Vec<Traced>> = lift(lines);
-    trace(window, budget, || problem.solve(&traced), emit)
-}
-
-/// The same parameters as another kind of number.
-pub fn lift<A: Copy, B: From<A>>(parameters: &Parameters<A>) -> Vec<Vec<B>> {
-    parameters.iter().map(|values| lift_all(values)).collect()
-}
-
-pub(crate) fn lift_all<A: Copy, B: From<A>>(values: &[A]) -> Vec<B> {
-    values.iter().map(|&value| value.into()).collect()
-}
+pub use task::{Decided, Task};

@@ -1,11 +1,17 @@
 //! Penalties: what a correction costs, beyond the objective that it loses.
 
 use super::Parameters;
+use crate::error::Result;
 
 /// The charge for a correction. It is never negative.
 pub trait Penalty: Send + Sync {
     /// The charge for the `changed` elements of a [`Repair`](super::Repair).
     fn charge(&self, changed: &[usize], truth: &Parameters) -> f64;
+
+    /// [`charge`](Self::charge), for a penalty that can fail. The crate calls only this.
+    fn try_charge(&self, changed: &[usize], truth: &Parameters) -> Result<f64> {
+        Ok(self.charge(changed, truth))
+    }
 
     /// A further charge for each unit of objective that the correction gives up.
     fn per_unit_lost(&self) -> f64 {

@@ -1,5 +1,9 @@
 //! The description of a problem's data: its tables of elements and its parameters.
 
+/// One instance's parameters: a vector for each [`Parameter`] of the [`Schema`], in that order, with a number for
+/// each element.
+pub type Parameters<N = f64> = [Vec<N>];
+
 /// Whether the objective is a cost or a gain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sense {
@@ -22,6 +26,7 @@ impl Sense {
 
 /// Where a parameter enters the problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Role {
     /// The objective is this parameter times the decision's amounts. It belongs to the first table.
     Linear,
@@ -37,6 +42,7 @@ pub enum Role {
 
 /// A kind of number in an instance, such as the items' weights.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Parameter {
     /// Its name in problem files, and its column's default name.
     pub name: String,
@@ -69,6 +75,7 @@ impl Parameter {
 
 /// A kind of element, with a row for each in a data file.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Table {
     /// The column that names an element: `item`, `edge`. Its plural names the table.
     pub element: String,
@@ -110,14 +117,14 @@ pub struct Schema {
     pub sense: Sense,
     /// The kinds of element. Decisions are about the first.
     pub tables: Vec<Table>,
-    /// The parameters, in the order that [`Parameters`](super::Parameters) has them.
+    /// The parameters, in the order that [`Parameters`] has them.
     pub parameters: Vec<Parameter>,
     /// The heading of the decision's column in output.
     pub decision: String,
     /// Whether every amount of a decision is 0 or 1.
     pub binary: bool,
     /// The weight and capacity parameters, if the only constraint is a knapsack's.
-    pub knapsack: Option<(usize, usize)>,
+    pub(crate) knapsack: Option<(usize, usize)>,
 }
 
 impl Schema {
@@ -143,7 +150,7 @@ impl Schema {
     }
 
     /// How many elements of the first table an instance with these parameters has.
-    pub fn elements<N>(&self, parameters: &super::Parameters<N>) -> usize {
+    pub fn elements<N>(&self, parameters: &Parameters<N>) -> usize {
         let own = self.parameters.iter().position(|parameter| parameter.table == 0 && !parameter.per_instance);
         own.map_or_else(|| self.tables[0].fixed.as_ref().map_or(1, Vec::len), |index| parameters[index].len())
     }

@@ -1,19 +1,22 @@
 //! How a problem, its corrections and its penalties are named in a problem file.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Graph;
 use crate::error::{Error, ErrorKind, Result};
-use crate::exact::Task;
 use crate::message::{some_of, unknown};
 use crate::problem::{
-    Correction, NoCorrection, NoPenalty, Parameter, Penalty, PerElement, Problem, Rate, Role, Schema,
+    Correction, NoCorrection, NoPenalty, Parameter, Penalty, PerElement, Problem, Rate, Role, Schema, Task,
 };
 
 /// A problem file's settings, as a [`Kind`] reads them to build its problem.
 pub trait Setup {
     /// The name or text under `key`.
     fn text(&self, key: &str) -> Result<String>;
+    /// The file under `key`, found from the problem file's folder. No output may then replace it, and a comparison
+    /// notices when it changes.
+    fn file(&self, key: &str) -> Result<PathBuf>;
     /// The graph in the file under `graph`.
     fn graph(&self) -> Result<Graph>;
     /// A further column of the graph's file: a number that is zero or more for each edge.

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::figures::Figure;
-use super::table::{Cell, Rank, Table};
+use super::table::{Cell, Rank, ReportTable};
 use super::words::named;
 use crate::experiment::results::Results;
 
@@ -19,8 +19,8 @@ impl Results {
         self.page(&self.tables(), &(0..self.settings.len()).map(|setting| self.figures(setting)).collect_vec())
     }
 
-    pub(super) fn page(&self, tables: &[Table], figures: &[Vec<Figure>]) -> String {
-        let (leading, details): (Vec<&Table>, Vec<&Table>) =
+    pub(super) fn page(&self, tables: &[ReportTable], figures: &[Vec<Figure>]) -> String {
+        let (leading, details): (Vec<&ReportTable>, Vec<&ReportTable>) =
             tables.iter().partition(|table| matches!(table.name, "regret" | "matrix"));
         let page = html! {
             (DOCTYPE)
@@ -87,7 +87,7 @@ fn gallery(figures: &[Figure]) -> Markup {
     }
 }
 
-fn section(table: &Table, folded: bool) -> Markup {
+fn section(table: &ReportTable, folded: bool) -> Markup {
     html! {
         section id=(table.name) {
             h2 { (table.title) }
@@ -101,7 +101,7 @@ fn section(table: &Table, folded: bool) -> Markup {
     }
 }
 
-fn grid(table: &Table) -> Markup {
+fn grid(table: &ReportTable) -> Markup {
     let grouped = (0..table.rows.len()).any(|row| table.repeats(row) > 0);
     // On a phone all labels but the last leave their columns for a line above their rows.
     let outer = table.labels.saturating_sub(1);

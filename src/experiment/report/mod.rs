@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 pub use figures::Figure;
 use itertools::Itertools;
 use rayon::prelude::*;
-pub use table::{Cell, Rank, Table};
+pub use table::{Cell, Rank, ReportTable};
 
 use self::records::csv;
 use super::results::Results;
 use crate::error::{Error, Place, Result};
-use crate::io::{Output, create_folder};
+use crate::formats::{Output, create_folder};
 
 const FILES: [&str; 7] =
     ["results.csv", "summary.csv", "differences.csv", "curves.csv", "tables.md", "tables.tex", "report.html"];
@@ -49,8 +49,9 @@ impl Folder {
             csv(&results.summary_records()),
             csv(&results.difference_records()),
             csv(&results.curve_records()),
-            tables.iter().map(Table::markdown).join("\n").into(),
-            format!("% \\usepackage{{booktabs,longtable}}\n\n{}", tables.iter().map(Table::latex).join("\n")).into(),
+            tables.iter().map(ReportTable::markdown).join("\n").into(),
+            format!("% \\usepackage{{booktabs,longtable}}\n\n{}", tables.iter().map(ReportTable::latex).join("\n"))
+                .into(),
             results.page(&tables, &figures).into(),
         ];
         self.files.iter().zip(contents).try_for_each(|(file, contents)| file.write(&contents))?;

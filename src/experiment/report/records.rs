@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::experiment::measures::Measures;
 use crate::experiment::results::{Results, Run, Sample, Setting};
-use crate::io::CsvWriter;
+use crate::formats::CsvWriter;
 
 /// A row, as each column's heading and value.
 pub(super) type Record = Map<String, Value>;

@@ -9,7 +9,8 @@ const PAGE_ROWS: usize = 40;
 
 /// A table of the report. All that is in it is plain text, which each format escapes.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
+#[non_exhaustive]
+pub struct ReportTable {
     /// Its short name, for [`Results::table`](super::Results::table) and LaTeX's `\ref{tab:NAME}`.
     pub name: &'static str,
     /// Its heading.
@@ -24,7 +25,7 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
 }
 
-/// A cell of a [`Table`].
+/// A cell of a [`ReportTable`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cell {
     /// What it says.
@@ -48,7 +49,7 @@ impl<S: Into<String>> From<S> for Cell {
     }
 }
 
-impl Table {
+impl ReportTable {
     /// How many of the first labels of row number `row` only repeat those above.
     pub fn repeats(&self, row: usize) -> usize {
         let above = row.checked_sub(1).map_or(&[][..], |above| &self.rows[above]);

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::table::{Cell, Rank, Table};
+use super::table::{Cell, Rank, ReportTable};
 use super::words::{plus_minus, signed};
 use crate::experiment::measures::{CacheUse, Measures, Status};
 use crate::experiment::results::{Results, Sample};
@@ -17,7 +17,7 @@ type Column<'a> = (&'a str, &'a dyn Fn(&Sample<'_>) -> Option<String>);
 impl Results {
     /// The tables that have anything to show, of `regret`, `matrix`, `differences`, `summary`, `corrections`, `cache`
     /// and `missing`.
-    pub fn tables(&self) -> Vec<Table> {
+    pub fn tables(&self) -> Vec<ReportTable> {
         let all = [
             self.regret(),
             self.matrix(),
@@ -31,12 +31,12 @@ impl Results {
     }
 
     /// The one of [`tables`](Self::tables) that is called `name`.
-    pub fn table(&self, name: &str) -> Option<Table> {
+    pub fn table(&self, name: &str) -> Option<ReportTable> {
         self.tables().into_iter().find(|table| table.name == name)
     }
 
     /// Settings against methods, with the longer of the two going down.
-    fn regret(&self) -> Table {
+    fn regret(&self) -> ReportTable {
         let settings = 0..self.settings.len();
         let cells = settings.clone().map(|setting| ranked(&self.samples(setting))).collect_vec();
         let (header, labels, rows) = if self.settings.len() >= self.methods.len() && !self.keys.is_empty() {
@@ -49,12 +49,12 @@ impl Results {
             (["method".into()].into_iter().chain(settings.map(heading)).collect(), 1, rows.collect())
         };
         let note = format!("{} The lowest of each setting is in bold, and {RANKS}", self.spread());
-        Table { name: "regret", title: "Test regret".into(), note, header, labels, rows }
+        ReportTable { name: "regret", title: "Test regret".into(), note, header, labels, rows }
     }
 
     /// Corrections across and penalties down, for each method and each combination of the other keys.
-    fn matrix(&self) -> Table {
-        let Some(across) = self.keys.iter().position(|key| key == "correction") else { return Table::default() };
+    fn matrix(&self) -> ReportTable {
+        let Some(across) = self.keys.iter().position(|key| key == "correction") else { return ReportTable::default() };
         // The penalty comes last, so that the rows of one matrix are adjacent.
         let others = (0..self.keys.len()).filter(|&key| key != across);
         let (outer, penalty): (Vec<usize>, Vec<usize>) =
@@ -75,7 +75,7 @@ impl Results {
             }
         }
         let corrections = self.settings.iter().map(|setting| setting.values[across].clone()).unique().collect();
-        Table {
+        ReportTable {
             name: "matrix",
             title: "Correction × penalty".into(),
             note: format!(
@@ -88,7 +88,7 @@ impl Results {
         }
     }
 
-    fn differences(&self) -> Table {
+    fn differences(&self) -> ReportTable {
         let mut rows = Vec::new();
         for samples in (0..self.settings.len()).map(|setting| self.samples(setting)) {
             for (method, &baseline) in
@@ -115,7 +115,7 @@ impl Results {
                      the training data.";
         }
         let header = self.header(["baseline", "method", "verdict", "difference", "95% interval"]);
-        Table {
+        ReportTable {
             name: "differences",
             title: "Paired differences".into(),
             note,
@@ -125,7 +125,7 @@ impl Results {
         }
     }
 
-    fn summary(&self) -> Table {
+    fn summary(&self) -> ReportTable {
         let columns: [Column<'_>; 5] = [
             ("test regret", &|sample| Some(regret(sample))),
             ("% of optimum", &shown(|run| run.test.normalized_regret.map(|share| 100.0 * share))),
@@ -134,12 +134,12 @@ impl Results {
             ("solver calls", &shown(|run| run.solver_calls.map(|calls| calls as f64))),
         ];
         let note = format!("{} Times are of training on one thread, with any choice of settings.", self.spread());
-        Table { name: "summary", title: "Regret and cost".into(), note, ..self.listing(&columns) }
+        ReportTable { name: "summary", title: "Regret and cost".into(), note, ..self.listing(&columns) }
     }
 
-    fn corrections(&self) -> Table {
+    fn corrections(&self) -> ReportTable {
         if self.runs.iter().filter_map(|run| run.status.measures()).all(|run| run.test.corrected_share == 0.0) {
-            return Table::default();
+            return ReportTable::default();
         }
         let columns: [Column<'_>; 3] = [
             ("% corrected", &shown(|run| Some(100.0 * run.test.corrected_share))),
@@ -147,10 +147,10 @@ impl Results {
             ("penalty paid", &shown(|run| Some(run.test.mean_penalty))),
         ];
         let note = format!("How often a test decision was infeasible, and the two parts of regret. {}", self.spread());
-        Table { name: "corrections", title: "Corrected decisions".into(), note, ..self.listing(&columns) }
+        ReportTable { name: "corrections", title: "Corrected decisions".into(), note, ..self.listing(&columns) }
     }
 
-    fn cache(&self) -> Table {
+    fn cache(&self) -> ReportTable {
         let share = |part: fn(&CacheUse) -> u64| {
             shown(move |run| {
                 let cache = run.cache.as_ref()?;
@@ -168,10 +168,10 @@ impl Results {
              the most picked one, and to the all-zero one. {}",
             self.spread()
         );
-        Table { name: "cache", title: "The solution cache".into(), note, ..self.listing(&columns) }
+        ReportTable { name: "cache", title: "The solution cache".into(), note, ..self.listing(&columns) }
     }
 
-    fn missing(&self) -> Table {
+    fn missing(&self) -> ReportTable {
         let mut reasons = IndexMap::<(&str, &str), Vec<usize>>::new();
         for run in &self.runs {
             if let Some(reason) = run.status.reason() {
@@ -182,7 +182,7 @@ impl Results {
             let labels = methods.iter().unique().map(|&method| &self.methods[method]).join(", ");
             [status.into(), methods.len().to_string(), labels, reason.into()].map(Cell::from).to_vec()
         };
-        Table {
+        ReportTable {
             name: "missing",
             title: "Runs without a result".into(),
             note: "They are left out of every mean.".into(),
@@ -197,7 +197,7 @@ impl Results {
     }
 
     /// A row for each setting and method. Rows and columns with nothing in them are left out.
-    fn listing(&self, columns: &[Column<'_>]) -> Table {
+    fn listing(&self, columns: &[Column<'_>]) -> ReportTable {
         let samples = self.all_samples().collect_vec();
         let columns =
             columns.iter().filter(|(_, cell)| samples.iter().any(|sample| cell(sample).is_some())).collect_vec();
@@ -208,11 +208,11 @@ impl Results {
                 .any(Option::is_some)
                 .then(|| row(labels(sample), cells.into_iter().map(Option::unwrap_or_default)))
         };
-        Table {
+        ReportTable {
             header: self.header(["method"].into_iter().chain(columns.iter().map(|(heading, _)| *heading))),
             labels: self.keys.len() + 1,
             rows: samples.iter().filter_map(line).collect(),
-            ..Table::default()
+            ..ReportTable::default()
         }
     }
 }

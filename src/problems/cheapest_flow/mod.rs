@@ -5,9 +5,7 @@
 
 mod tree;
 
-use std::f64::consts::PI;
-
-use self::tree::Tree;
+use self::tree::{Network, Tree};
 use super::{Graph, Kind, Setup};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -21,17 +19,10 @@ pub const DEMAND: usize = 1;
 
 /// Send a demand from the source to the sink at the least cost.
 pub struct CheapestFlow {
-    graph: Graph,
-    source: usize,
+    network: Network,
     sink: usize,
     /// A shortest path has none.
     capacities: Option<Vec<f64>>,
-    /// The nodes that matter, in the order in which distances settle soonest.
-    order: Vec<usize>,
-    /// The edges that leave them, in that order.
-    edges: Vec<usize>,
-    cyclic: bool,
-    second_costs: Vec<i64>,
 }
 
 /// `shortest-path`.
@@ -56,21 +47,13 @@ impl CheapestFlow {
     /// The shortest path on the directed `graph`, between the nodes of these names.
     pub fn shortest_path(graph: Graph, source_name: &str, sink_name: &str) -> Result<Self> {
         let (source, sink) = graph.terminals(source_name, sink_name)?;
-        let reachable = graph.reachable(source);
-        if !reachable.contains(&sink) {
+        if !graph.reachable(source).contains(&sink) {
             return Err(Error::setting(
                 "sink",
                 format!("no path leads from `{source_name}` to `{sink_name}`; edges are directed"),
             ));
         }
-        let sorted = graph.topological_order();
-        let cyclic = sorted.is_none();
-        let mut reached = vec![false; graph.nodes().len()];
-        reachable.iter().for_each(|&node| reached[node] = true);
-        let order: Vec<usize> = sorted.unwrap_or(reachable).into_iter().filter(|&node| reached[node]).collect();
-        let edges = order.iter().flat_map(|&node| graph.successors(node).map(|(_, edge)| edge)).collect();
-        let second_costs = (0..graph.edges().len()).map(|edge| ((edge as f64 + PI).sqrt() * 1e11) as i64).collect();
-        Ok(Self { source, sink, capacities: None, order, edges, cyclic, second_costs, graph })
+        Ok(Self { sink, capacities: None, network: Network::new(graph, source) })
     }
 
     /// The min-cost flow on the directed `graph`, with a capacity for each edge.
@@ -93,25 +76,25 @@ impl CheapestFlow {
     /// Successive shortest paths. Returns the flow on each edge.
     fn send<N: Number>(&self, costs: &[N], demand: f64, tree: &mut Tree<N>) -> Result<Vec<f64>> {
         let Some(capacities) = &self.capacities else {
-            match self.cyclic {
-                true => tree.grow(self, costs, |arc| arc.is_multiple_of(2)),
-                false => tree.grow_in_order(self, costs),
+            match self.network.cyclic {
+                true => tree.grow(&self.network, costs, |arc| arc.is_multiple_of(2)),
+                false => tree.grow_in_order(&self.network, costs),
             }
             let mut flow = vec![0.0; costs.len()];
-            tree.path(self, self.sink).for_each(|arc| flow[arc / 2] = 1.0);
+            tree.path(&self.network, self.sink).for_each(|arc| flow[arc / 2] = 1.0);
             return Ok(flow);
         };
         // What each arc can still take. Against an edge, that is the edge's flow.
         let mut room: Vec<Real> = capacities.iter().flat_map(|&capacity| [Real(capacity), Real(0.0)]).collect();
         let mut sent = 0.0;
         while !fits(Real(demand), sent) {
-            tree.grow(self, costs, |arc| room[arc].0 > 0.0);
+            tree.grow(&self.network, costs, |arc| room[arc].0 > 0.0);
             if !tree.reaches(self.sink) {
                 let message = format!("{demand} cannot be met: the network carries at most {sent}");
                 return Err(Error::setting("demand", message));
             }
-            let amount = tree.path(self, self.sink).map(|arc| room[arc].0).fold(demand - sent, f64::min);
-            for arc in tree.path(self, self.sink) {
+            let amount = tree.path(&self.network, self.sink).map(|arc| room[arc].0).fold(demand - sent, f64::min);
+            for arc in tree.path(&self.network, self.sink) {
                 room[arc | 1] += Real(if arc.is_multiple_of(2) { amount } else { -amount });
                 let (capacity, flow) = (capacities[arc / 2], room[arc | 1].0);
                 room[arc & !1] = Real(if fits(Real(capacity), flow) { 0.0 } else { capacity - flow });
@@ -127,8 +110,8 @@ impl Problem for CheapestFlow {
     type Decision<N: Number> = Vec<f64>;
 
     fn schema(&self) -> Schema {
-        let cost = Parameter { non_negative: self.cyclic, ..Parameter::new("cost", Role::Linear) };
-        let edges = Table::fixed("edge", self.graph.edges().to_vec());
+        let cost = Parameter { non_negative: self.network.cyclic, ..Parameter::new("cost", Role::Linear) };
+        let edges = Table::fixed("edge", self.network.graph.edges().to_vec());
         let demand = Parameter::new("demand", Role::Known).non_negative().per_instance();
         match self.capacities {
             Some(_) => Schema::new(Sense::Minimize, edges, [cost, demand]).deciding("flow"),
@@ -138,7 +121,7 @@ impl Problem for CheapestFlow {
 
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<f64>> {
         let (demand, tree) = (self.demand(parameters, N::estimate), &mut Tree::default());
-        match self.cyclic {
+        match self.network.cyclic {
             true => self.send(&Self::clipped(&parameters[COST]), demand, tree),
             false => self.send(&parameters[COST], demand, tree),
         }
@@ -161,13 +144,13 @@ impl Problem for CheapestFlow {
     ) -> Result<()> {
         let (demand, mut tree, mut plain) = (self.demand(lines, |line| line.offset), Tree::default(), Vec::new());
         // Clipped costs are zero or more but for rounding.
-        let floor = if self.cyclic { 0.0 } else { f64::NEG_INFINITY };
+        let floor = if self.network.cyclic { 0.0 } else { f64::NEG_INFINITY };
         let mut solve = |costs: &[f64]| {
             plain.clear();
             plain.extend(costs.iter().map(|cost| Real(cost.max(floor))));
             self.send(&plain, demand, &mut tree)
         };
-        if !self.cyclic {
+        if !self.network.cyclic {
             return envelope(&lines[COST], window, 0.0, budget, solve, emit);
         }
         let traced: Vec<Traced> = lift_all(&lines[COST]);

@@ -1,11 +1,38 @@
 //! Shortest paths in the residual network, where arcs may have negative costs (Bellman–Ford).
 
+use std::f64::consts::PI;
 use std::hint::select_unpredictable;
 
-use super::CheapestFlow;
 use crate::piecewise::Number;
+use crate::problems::Graph;
 
 const UNREACHED: usize = usize::MAX;
+
+/// A graph, made ready for searches from its source.
+pub(super) struct Network {
+    pub graph: Graph,
+    pub cyclic: bool,
+    source: usize,
+    /// The nodes that matter, in the order in which distances settle soonest.
+    order: Vec<usize>,
+    /// The edges that leave them, in that order.
+    edges: Vec<usize>,
+    second_costs: Vec<i64>,
+}
+
+impl Network {
+    pub fn new(graph: Graph, source: usize) -> Self {
+        let reachable = graph.reachable(source);
+        let sorted = graph.topological_order();
+        let cyclic = sorted.is_none();
+        let mut reached = vec![false; graph.nodes().len()];
+        reachable.iter().for_each(|&node| reached[node] = true);
+        let order: Vec<usize> = sorted.unwrap_or(reachable).into_iter().filter(|&node| reached[node]).collect();
+        let edges = order.iter().flat_map(|&node| graph.successors(node).map(|(_, edge)| edge)).collect();
+        let second_costs = (0..graph.edges().len()).map(|edge| ((edge as f64 + PI).sqrt() * 1e11) as i64).collect();
+        Self { graph, cyclic, source, order, edges, second_costs }
+    }
+}
 
 /// The best known way to a node: its cost, its second cost for ties, and its last arc.
 #[derive(Clone, Copy)]
@@ -18,7 +45,7 @@ struct Label<N> {
 impl<N: Number> Label<N> {
     /// This way, continued along `arc`.
     #[inline]
-    fn along(self, arc: usize, network: &CheapestFlow, costs: &[N]) -> Self {
+    fn along(self, arc: usize, network: &Network, costs: &[N]) -> Self {
         let (edge, sign) = (arc / 2, 1 - 2 * (arc % 2) as i64);
         let second = self.second + sign * network.second_costs[edge];
         Self { distance: self.distance + costs[edge] * sign as f64, second, arc }
@@ -46,14 +73,14 @@ impl<N> Default for Tree<N> {
 }
 
 impl<N: Number> Tree<N> {
-    fn plant(&mut self, network: &CheapestFlow) {
+    fn plant(&mut self, network: &Network) {
         self.labels.clear();
         self.labels.resize(network.graph.nodes().len(), Label { distance: N::zero(), second: 0, arc: UNREACHED });
         self.labels[network.source].arc = 0;
     }
 
     /// Builds the tree over all edges of a network without a cycle, in one pass.
-    pub fn grow_in_order(&mut self, network: &CheapestFlow, costs: &[N]) {
+    pub fn grow_in_order(&mut self, network: &Network, costs: &[N]) {
         self.plant(network);
         for &edge in &network.edges {
             let (from, to) = network.graph.ends()[edge];
@@ -69,8 +96,8 @@ impl<N: Number> Tree<N> {
     }
 
     /// Builds the tree over the arcs that are `open`.
-    pub fn grow(&mut self, network: &CheapestFlow, costs: &[N], open: impl Fn(usize) -> bool) {
-        let CheapestFlow { graph, source, order, .. } = network;
+    pub fn grow(&mut self, network: &Network, costs: &[N], open: impl Fn(usize) -> bool) {
+        let Network { graph, source, order, .. } = network;
         self.plant(network);
         for flags in [&mut self.pending, &mut self.scanned] {
             flags.clear();
@@ -106,7 +133,7 @@ impl<N: Number> Tree<N> {
     }
 
     /// The arcs from the source to `node`, last first.
-    pub fn path(&self, network: &CheapestFlow, mut node: usize) -> impl Iterator<Item = usize> {
+    pub fn path(&self, network: &Network, mut node: usize) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
             let arc = (node != network.source).then(|| self.labels[node].arc)?;
             node = network.graph.tail(arc);

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::tie_order;
+use super::selection::tie_order;
 use crate::piecewise::{NOISE, Number, Real, fits};
 
 /// An item's number shares a sort key with its value, in bits that are below the noise.

@@ -112,15 +112,18 @@ impl Correction<Knapsack> for Best {
         truth: &Parameters,
         penalty: &dyn Penalty,
     ) -> Result<Repair<Vec<usize>, N>> {
-        let loss = |removed: &[usize]| {
-            (1.0 + penalty.per_unit_lost()) * total::<f64>(removed, &truth[VALUE]) + penalty.charge(removed, truth)
+        let loss = |removed: &[usize]| -> Result<Real> {
+            Ok(Real(
+                (1.0 + penalty.per_unit_lost()) * total::<f64>(removed, &truth[VALUE])
+                    + penalty.try_charge(removed, truth)?,
+            ))
         };
         let without = |out: &[usize]| -> Vec<usize> {
             chosen.iter().copied().filter(|item| out.binary_search(item).is_err()).collect()
         };
         let kept = if penalty.is_additive() {
             // Keeping an item saves its loss: a knapsack again.
-            let savings: Vec<Real> = chosen.iter().map(|&item| Real(loss(&[item]))).collect();
+            let savings: Vec<Real> = chosen.iter().map(|&item| loss(&[item])).try_collect()?;
             let weights: Vec<Real> = chosen.iter().map(|&item| Real(truth[WEIGHT][item])).collect();
             let places = Packer::lend(None, |packer| packer.pack(&savings, &weights, truth[CAPACITY][0]))?;
             places.into_iter().map(|place| chosen[place]).collect()
@@ -134,8 +137,11 @@ impl Correction<Knapsack> for Best {
                 (0..chosen.len()).filter(|place| bits >> place & 1 == 1).map(|place| chosen[place]).collect()
             };
             let fitting = (0..1 << chosen.len()).map(subset).filter(|kept| problem.feasible::<Real>(kept, truth));
-            let scored = fitting.map(|kept| (Real(loss(&without(&kept))), kept));
-            scored.reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|(_, kept)| kept).unwrap_or_default()
+            let scored = fitting.map(|kept| loss(&without(&kept)).map(|loss| (loss, kept)));
+            scored
+                .process_results(|all| all.reduce(|a, b| if b.0 < a.0 { b } else { a }))?
+                .map(|(_, kept)| kept)
+                .unwrap_or_default()
         };
         Ok(Repair::Replaced { changed: without(&kept), decision: kept })
     }

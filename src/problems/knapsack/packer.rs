@@ -11,8 +11,8 @@
 use std::cell::Cell;
 
 use super::frontier::{BASE, Flip, Selections, State};
-use super::keep;
 use super::relaxation::Relaxation;
+use super::selection::keep;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::limits;

@@ -1,6 +1,6 @@
 //! The knapsack's LP relaxation, which tells the exact solver where to look.
 
-use super::keep;
+use super::selection::keep;
 use crate::piecewise::Number;
 
 /// What the relaxation shows.

@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 
 use super::packer::Packer;
-use super::tie_order;
+use super::selection::tie_order;
 use crate::budget::Budget;
 use crate::error::Result;
 use crate::piecewise::{Affine, Interval, Real, SLIVER, Traced, just_after};

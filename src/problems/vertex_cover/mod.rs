@@ -4,29 +4,12 @@
 
 mod corrections;
 mod diagram;
+mod problem;
 
 pub use corrections::{BothEnds, CheaperEnd};
+pub use problem::{COST, TRAFFIC, VertexCover};
 
-use self::diagram::Diagram;
-use super::{Graph, Kind};
-use crate::budget::Budget;
-use crate::error::{Error, Result};
-use crate::piecewise::{Affine, Interval, Number, Real, Traced, argmin, envelope, trace};
-use crate::problem::{
-    Emit, Parameter, Parameters, Problem, Role, Schema, Sense, Table, indicator, lift, lift_all, total,
-};
-
-/// The position of the nodes' costs among the parameters.
-pub const COST: usize = 0;
-/// The position of the edges' traffic, where there is any.
-pub const TRAFFIC: usize = 1;
-
-/// Choose the cheapest nodes that cover the edges.
-pub struct VertexCover {
-    graph: Graph,
-    has_traffic: bool,
-    diagram: Diagram,
-}
+use super::Kind;
 
 /// `vertex-cover`, with its corrections and penalties.
 pub fn kind() -> Kind<VertexCover> {
@@ -35,111 +18,4 @@ pub fn kind() -> Kind<VertexCover> {
         .correction("cheaper-end", CheaperEnd)
         .per_element_penalties(COST)
         .built_in()
-}
-
-impl VertexCover {
-    /// The problem on the undirected `graph`. With `has_traffic`, the edge with the least traffic is spared.
-    pub fn new(graph: Graph, has_traffic: bool) -> Result<Self> {
-        if let Some(edge) = graph.ends().iter().position(|(from, to)| from == to) {
-            return Err(Error::setting("graph", format!("edge `{}` joins a node to itself", graph.edges()[edge])));
-        }
-        Ok(Self { diagram: Diagram::new(&graph).map_err(|error| error.under("graph"))?, graph, has_traffic })
-    }
-
-    /// The edges that `cover` leaves uncovered although they are truly required, as pairs of nodes.
-    pub fn missed(&self, cover: &[usize], truth: &Parameters) -> impl Iterator<Item = (usize, usize)> {
-        let mut taken = vec![false; self.graph.nodes().len()];
-        cover.iter().for_each(|&node| taken[node] = true);
-        let spared =
-            move || self.has_traffic.then(|| argmin(truth[TRAFFIC].iter().map(|&traffic| Real(traffic)))).flatten();
-        let open = self.graph.ends().iter().enumerate().filter(move |&(_, &(a, b))| !taken[a] && !taken[b]);
-        open.filter(move |&(edge, _)| spared().is_none_or(|(spared, _)| spared != edge)).map(|(_, &ends)| ends)
-    }
-
-    fn spared<N: Number>(&self, parameters: &Parameters<N>) -> Option<usize> {
-        self.has_traffic.then(|| argmin(parameters[TRAFFIC].iter().copied())).flatten().map(|(edge, _)| edge)
-    }
-
-    /// The cheapest cover of every edge but `spared`.
-    fn cover<N: Number>(&self, costs: &[N], spared: Option<usize>) -> Vec<usize> {
-        // What a cover leaves out is an independent set, and the dearest of those makes the cheapest cover.
-        let (saved, mut left_out) = self.diagram.dearest(costs, |_| false);
-        if let Some(edge) = spared {
-            // Or else both ends of the spared edge are left out, and all their other neighbours taken.
-            let (a, b) = self.graph.ends()[edge];
-            let arcs = || self.graph.arcs(a).iter().chain(self.graph.arcs(b));
-            if arcs().filter(|arc| arc.head == b).count() == 1 {
-                let mut barred = vec![false; costs.len()];
-                arcs().for_each(|arc| barred[arc.head] = true);
-                let (rest, mut nodes) = self.diagram.dearest(costs, |node| barred[node]);
-                (nodes[a], nodes[b]) = (true, true);
-                let both = rest + costs[a] + costs[b];
-                if both > saved || (both == saved && diagram::wins_tie(&nodes, &left_out)) {
-                    left_out = nodes;
-                }
-            }
-        }
-        (0..costs.len()).filter(|&node| !left_out[node]).collect()
-    }
-}
-
-impl Problem for VertexCover {
-    /// The chosen nodes, in increasing order.
-    type Decision<N: Number> = Vec<usize>;
-
-    fn schema(&self) -> Schema {
-        let nodes = Table::fixed("node", self.graph.nodes().cloned().collect());
-        let mut schema =
-            Schema::new(Sense::Minimize, nodes, [Parameter::new("cost", Role::Linear)]).deciding("take").binary();
-        if self.has_traffic {
-            schema.tables.push(Table::fixed("edge", self.graph.edges().to_vec()));
-            schema.parameters.push(Parameter { table: 1, ..Parameter::new("traffic", Role::Constraint) });
-        }
-        schema
-    }
-
-    fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<usize>> {
-        Ok(self.cover(&parameters[COST], self.spared(parameters)))
-    }
-
-    fn objective<N: Number>(&self, cover: &Vec<usize>, truth: &Parameters) -> N {
-        total(cover, &truth[COST])
-    }
-
-    fn amounts<N: Number>(&self, cover: &Vec<usize>, nodes: usize) -> Vec<N> {
-        indicator(cover, nodes)
-    }
-
-    fn feasible<N: Number>(&self, cover: &Vec<usize>, truth: &Parameters) -> bool {
-        self.missed(cover, truth).next().is_none()
-    }
-
-    fn convert(
-        &self,
-        lines: &Parameters<Affine>,
-        window: Interval,
-        budget: &Budget,
-        emit: Emit<'_, Vec<usize>>,
-    ) -> Result<()> {
-        let traced: Vec<Vec<Traced>> = lift(lines);
-        trace(
-            window,
-            budget,
-            || Ok(self.spared(&traced)),
-            |part, spared| {
-                envelope(
-                    &lines[COST],
-                    part,
-                    0.0,
-                    budget,
-                    |costs| Ok(self.cover::<Real>(&lift_all(costs), spared)),
-                    &mut *emit,
-                )
-            },
-        )
-    }
-
-    fn region(&self, _: &Schema, truth: &Parameters) -> Vec<u64> {
-        self.spared::<Real>(&lift(truth)).map(|edge| edge as u64).into_iter().collect()
-    }
 }

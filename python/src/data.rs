@@ -1,0 +1,221 @@
+//! A problem with its data, and each thing that can be done with them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use branchlearn::data::Layout;
+use branchlearn::exact::{Move, landscape};
+use branchlearn::io::{Files, ModelFile, Part, Project, Supplied, array_elements};
+use branchlearn::model::ModelLine;
+use branchlearn::workflow::{self, Regrets, Schedule, Source};
+use branchlearn::{Dataset, Error, LinearModel, Loss, Predicted, Result, check_exactness};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
+use pythonize::{depythonize, pythonize};
+
+use crate::convert::{table, warn};
+use crate::definition::Definition;
+use crate::errors::exception;
+use crate::frame::Frame;
+use crate::model::Model;
+
+type Object<'py> = Bound<'py, PyAny>;
+
+#[derive(FromPyObject)]
+enum Table<'py> {
+    Frame(Bound<'py, Frame>),
+    File(PathBuf),
+}
+
+/// Each table by name. A problem's only one has an empty name.
+type Tables<'py> = BTreeMap<String, Table<'py>>;
+
+fn sources(tables: Tables<'_>) -> Files<Source> {
+    let source = |table: &Table<'_>| match table {
+        Table::Frame(frame) => frame.get().0.clone(),
+        Table::File(path) => Source::file(path),
+    };
+    match tables.get("") {
+        Some(only) => Files::One(source(only)),
+        None => Files::Named(tables.iter().map(|(name, table)| (name.clone(), source(table))).collect()),
+    }
+}
+
+/// What is predicted from what, and the instances to work on: a program's own, or a `part` of a problem file's.
+#[pyclass(frozen, module = "branchlearn._native")]
+pub struct Data {
+    definition: Py<Definition>,
+    project: Project,
+    part: Part,
+}
+
+impl Data {
+    /// Runs `work` without the GIL, within the time limit if it `trains`.
+    fn run<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        trains: bool,
+        work: impl FnOnce(&Project, Part, Schedule) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let (Definition { job, threads, calls_back, .. }, part) = (self.definition.get(), self.part);
+        let mut schedule = Schedule::start(&job.budget);
+        schedule.limit = self.project.training().time_limit.filter(|_| trains);
+        let project = self.project.clone().under(&schedule.loading());
+        let (result, warnings) =
+            job.run(py, *threads, *calls_back, move || Ok((work(&project, part, schedule)?, project.warnings())))?;
+        warn(py, warnings).map(|()| result)
+    }
+
+    /// As [`run`](Self::run), with `model` matched to the project.
+    fn apply<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        model: &Model,
+        work: impl FnOnce(&Project, &branchlearn::Model, Part) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let file = model.0.clone();
+        self.run(py, false, move |project, part, _| work(project, &project.model(&file)?, part))
+    }
+
+    /// As [`apply`](Self::apply), on the instances with their true optima.
+    fn score<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        model: &Model,
+        work: impl FnOnce(&Dataset, &branchlearn::Model) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        self.apply(py, model, |project, model, part| {
+            work(&project.load_part(part, model.layout())?.under(project.task().budget()), model)
+        })
+    }
+}
+
+#[pymethods]
+impl Data {
+    #[new]
+    fn new(
+        definition: Py<Definition>,
+        part: &Object<'_>,
+        tables: (Option<Tables<'_>>, Option<Tables<'_>>),
+        predict: &Bound<'_, PyDict>,
+        instance: Option<Vec<String>>,
+        arrays: Vec<String>,
+    ) -> PyResult<Self> {
+        let (train, valid) = (tables.0.map(sources), tables.1.map(sources));
+        let supplied = Supplied { train, valid, predict: table(predict)?, instance, arrays };
+        let project = Project::supplied(definition.get().definition.clone(), supplied).map_err(exception)?;
+        Ok(Self { definition, project, part: depythonize(part)? })
+    }
+
+    /// The trained model, and how it came about.
+    fn train<'py>(&self, py: Python<'py>, init: Option<&Model>) -> PyResult<(Model, Object<'py>)> {
+        let init = init.map(|model| model.0.clone());
+        let (file, trained) = self.run(py, true, move |project, _, schedule| {
+            let splits = workflow::load(project)?;
+            let trained = workflow::fit(project, &splits, init.as_deref(), &schedule.training(0), None)?;
+            Ok((workflow::model_file(project, &trained, Regrets::default()), trained))
+        })?;
+        let account = (trained.settings.table(), &trained.history, trained.stop_reason, trained.seconds);
+        Ok((file.into(), pythonize(py, &account)?))
+    }
+
+    /// For each predicted parameter, its prediction in each row.
+    fn predict<'py>(&self, py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyDict>> {
+        let columns = self.apply(py, model, |project, model, part| {
+            let names = model.layout().blocks().iter().map(|block| block.name.clone());
+            Ok(names.zip(workflow::predict(project, model, part)?).collect::<Vec<_>>())
+        })?;
+        columns.into_iter().map(|(name, values)| (name, values.into_pyarray(py))).into_py_dict(py)
+    }
+
+    /// The decision in each row of the first table.
+    fn decide<'py>(&self, py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(self.apply(py, model, workflow::decide)?.amounts().into_pyarray(py))
+    }
+
+    /// The columns of the table that the command `decide` writes.
+    fn decision_table<'py>(&self, py: Python<'py>, model: &Model) -> PyResult<Bound<'py, PyDict>> {
+        let decisions = self.apply(py, model, workflow::decide)?;
+        let headings = decisions.headings();
+        let (mut names, mut numbers) = (vec![Vec::new(); headings.0.len()], vec![Vec::new(); headings.1.len()]);
+        decisions.each_row(|row_names, row_numbers| {
+            names.iter_mut().zip(row_names).for_each(|(column, &name)| column.push(name.to_owned()));
+            numbers.iter_mut().zip(row_numbers).for_each(|(column, &number)| column.push(number));
+        });
+        let table = headings.0.iter().zip(names).into_py_dict(py)?;
+        for (heading, column) in headings.1.iter().zip(numbers) {
+            table.set_item(heading, column.into_pyarray(py))?;
+        }
+        Ok(table)
+    }
+
+    fn evaluate<'py>(&self, py: Python<'py>, model: &Model) -> PyResult<Object<'py>> {
+        Ok(pythonize(py, &self.score(py, model, |data, model| data.evaluate(model))?)?)
+    }
+
+    fn evaluate_predictions<'py>(&self, py: Python<'py>, predictions: Tables<'_>) -> PyResult<Object<'py>> {
+        let files = sources(predictions);
+        Ok(pythonize(
+            py,
+            &self.run(py, false, move |project, part, _| workflow::evaluate_predictions(project, &files, part))?,
+        )?)
+    }
+
+    /// The pieces of the mean regret over `coefficient`, and that regret at the increasing `values`.
+    fn landscape<'py>(
+        &self,
+        py: Python<'py>,
+        model: &Model,
+        coefficient: String,
+        values: Vec<f64>,
+    ) -> PyResult<Object<'py>> {
+        let summary = self.score(py, model, move |data, model| {
+            let line = ModelLine::coordinate(model.linear()?, model.layout().find(&coefficient)?);
+            let landscape = landscape(data, &line, Loss::PostHoc)?;
+            let pieces = landscape.stretches().into_iter();
+            let (ends, shapes): (Vec<_>, Vec<_>) =
+                pieces.map(|piece| (([piece.interval.start, piece.interval.end], piece.losses), piece.shape)).unzip();
+            let point = |point: Move| (point.gamma, point.loss);
+            Ok((ends, shapes, point(landscape.current), point(landscape.best), landscape.means_at(&values)))
+        })?;
+        Ok(summary.into_pyobject(py)?.into_any())
+    }
+
+    fn check_exactness(&self, py: Python<'_>, model: &Model) -> PyResult<()> {
+        let seed = self.project.training().seed;
+        self.score(py, model, move |data, model| check_exactness(data, model.linear()?, seed))
+    }
+
+    /// The model of the parameter `name` with these coefficients: a row for each element or one for all, with the
+    /// intercept last.
+    fn linear_model(
+        &self,
+        name: &str,
+        features: Vec<String>,
+        matrix: PyReadonlyArray2<'_, f64>,
+        per_element: bool,
+    ) -> PyResult<Model> {
+        let (schema, matrix, width) = (self.project.task().schema(), matrix.to_owned_array(), features.len() + 1);
+        let model = || {
+            let mut predicted = Predicted::new(name, features);
+            if let Some(position) = schema.position(name).filter(|_| per_element) {
+                predicted = predicted
+                    .per_element(array_elements(&schema.tables[schema.parameters[position].table], matrix.nrows())?);
+            }
+            let layout = Arc::new(Layout::new(schema, vec![predicted])?);
+            if matrix.ncols() != width
+                || matrix.len() != layout.coefficient_count()
+                || !matrix.iter().all(|value| value.is_finite())
+            {
+                return Err(Error::input(format!(
+                    "expected a finite weight for each of {} features, and a finite bias",
+                    width - 1
+                )));
+            }
+            Ok(ModelFile::new(&LinearModel::from_fn(&layout, |index| matrix[[index / width, index % width]]).into()))
+        };
+        model().map(Model::from).map_err(exception)
+    }
+}

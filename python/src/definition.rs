@@ -1,0 +1,71 @@
+//! A problem with its settings and the user's functions, built once for all the work of a call.
+
+use std::path::PathBuf;
+
+use branchlearn::Role;
+use branchlearn::io::{self, InMemory, Override};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pythonize::pythonize;
+use serde_json::{Map, json};
+
+use crate::catalog::Functions;
+use crate::convert::table;
+use crate::errors::exception;
+use crate::frame::Frame;
+use crate::job::Job;
+
+/// The keys at the top of a problem file, and those to add to its `[train]` and `[columns]` tables.
+#[derive(FromPyObject)]
+pub struct Keys<'py>(Bound<'py, PyDict>, Bound<'py, PyDict>, Bound<'py, PyDict>);
+
+#[pyclass(frozen, module = "branchlearn._native")]
+pub struct Definition {
+    pub definition: io::Definition,
+    pub job: Job,
+    pub threads: usize,
+    pub calls_back: bool,
+}
+
+#[pymethods]
+impl Definition {
+    /// `tables` names those of the data, unless that is the problem file's.
+    #[new]
+    fn new(
+        file: Option<PathBuf>,
+        keys: Keys<'_>,
+        graph: Option<&Frame>,
+        tables: Option<Vec<String>>,
+        functions: Functions,
+        threads: usize,
+    ) -> PyResult<Self> {
+        let (py, job) = (keys.0.py(), Job::default());
+        let inner = toml::Table::from_iter([
+            ("train".into(), table(&keys.1)?.into()),
+            ("columns".into(), table(&keys.2)?.into()),
+        ]);
+        let overrides = [
+            Override::each_of(&table(&keys.0)?, &|_| false),
+            Override::each_of(&inner, &|key| inner.contains_key(key)),
+        ];
+        let (memory, catalog) =
+            (InMemory { graph: graph.and_then(|graph| graph.0.frame.clone()), tables }, functions.catalog(py, &job)?);
+        let definition = py.detach(|| io::Definition::compose(file.as_deref(), &overrides.concat(), &memory, &catalog));
+        Ok(Self { definition: definition.map_err(exception)?, job, threads, calls_back: !functions.is_empty() })
+    }
+
+    /// What it takes to lay arrays out: the tables, the parameters, and what a problem file predicts and reads.
+    fn outline<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let (schema, (predict, instance)) = (self.definition.task.schema(), self.definition.outline());
+        let tables: Vec<String> = schema.tables.iter().map(|table| table.name()).collect();
+        let parameters = schema.parameters.iter().map(|parameter| {
+            let (table, known) = (&tables[parameter.table], matches!(parameter.role, Role::Known | Role::Penalty));
+            (parameter.name.clone(), json!({ "table": table, "per_instance": parameter.per_instance, "known": known }))
+        });
+        let parameters: Map<_, _> = parameters.collect();
+        Ok(pythonize(
+            py,
+            &json!({ "tables": tables, "parameters": parameters, "predict": predict, "instance": instance }),
+        )?)
+    }
+}

@@ -1,0 +1,46 @@
+//! What the commands share.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::console::Console;
+use crate::error::{Error, Result};
+use crate::io::{Files, Override, Project};
+use crate::problems::Catalog;
+
+/// A problem file and changes to it.
+#[derive(Args)]
+pub(super) struct ProblemArgs {
+    /// The problem file
+    problem: PathBuf,
+    /// Override a key of the problem file, dotted if nested. The value is TOML, or else a bare string; none removes the key
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<Override>,
+}
+
+/// What every command has at hand.
+pub(super) struct Context<'a> {
+    pub catalog: &'a Catalog,
+    pub console: Console,
+    pub seed: Option<i64>,
+}
+
+impl Context<'_> {
+    pub fn open(&self, args: &ProblemArgs, more: impl IntoIterator<Item = Override>) -> Result<Project> {
+        Project::open(&args.problem, &args.overrides.iter().cloned().chain(more).collect::<Vec<_>>(), self.catalog)
+    }
+}
+
+/// The files of `--data` or `--predictions`: one path, or `TABLE=PATH` for each table.
+pub(super) fn files(arguments: &[PathBuf]) -> Result<Files> {
+    let named = |argument: &PathBuf| {
+        let (table, path) = argument.to_str()?.split_once('=').filter(|_| !argument.exists())?;
+        table.chars().all(char::is_alphabetic).then(|| (table.to_owned(), path.into()))
+    };
+    match (arguments, arguments.iter().map(named).collect::<Option<indexmap::IndexMap<_, _>>>()) {
+        (_, Some(paths)) if paths.len() == arguments.len() => Ok(Files::Named(paths)),
+        ([path], _) => Ok(Files::One(path.clone())),
+        _ => Err(Error::input("give one file, or each table's once, as in nodes=a.csv and edges=b.csv")),
+    }
+}

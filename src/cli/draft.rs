@@ -1,0 +1,240 @@
+//! Drafts a problem file from a table's header.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use toml::Value;
+
+use crate::data::Layout;
+use crate::error::{Error, Result};
+use crate::formats::{Columns, GraphFile, Source, same_heading};
+use crate::io::Files;
+use crate::message::{one_line, unknown};
+use crate::problem::{Role, Schema};
+use crate::problems::{AnyKind, Graph, Setup};
+
+/// What `init` is given.
+pub(crate) struct Draft<'a> {
+    pub kind: &'a dyn AnyKind,
+    pub data: &'a Files,
+    pub graph: Option<&'a Path>,
+    /// The parameters to predict; by default those that the kind is known for.
+    pub predict: &'a [String],
+    /// The folder that the problem file will be in.
+    pub folder: &'a Path,
+}
+
+/// The smallest settings from which a kind builds its problem, for the sake of the schema.
+struct Placeholder<'a> {
+    data: &'a Files,
+    /// The columns of numbers that the kind has asked of the graph.
+    graph_columns: RefCell<Vec<String>>,
+}
+
+impl Setup for Placeholder<'_> {
+    fn text(&self, key: &str) -> Result<String> {
+        Ok(key.to_owned())
+    }
+
+    fn file(&self, key: &str) -> Result<PathBuf> {
+        Err(Error::input(format!("this kind is built from the file under `{key}`, so it cannot be drafted")))
+    }
+
+    fn graph(&self) -> Result<Graph> {
+        Graph::new([("edge", "source", "sink")])
+    }
+
+    fn graph_column(&self, name: &str) -> Result<Vec<f64>> {
+        self.graph_columns.borrow_mut().push(name.to_owned());
+        Ok(vec![1.0])
+    }
+
+    fn warn(&self, _: String) {}
+
+    fn has_table(&self, name: &str) -> bool {
+        matches!(self.data, Files::Named(paths) if paths.contains_key(name))
+    }
+}
+
+fn quoted(text: &str) -> Value {
+    text.into()
+}
+
+/// One of our columns, and the user's heading for it.
+type Guess<'a> = (&'a str, Option<&'a str>);
+
+/// The heading for our column `name`: the same, or else the first that has one of the `words` in it.
+fn guess<'a>(headings: &'a [(String, bool)], name: &str, words: &[&str]) -> Option<&'a str> {
+    let all = || headings.iter().map(|(heading, _)| heading.as_str());
+    let has_word = |heading: &&str| {
+        heading.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| word == name || words.contains(&word))
+    };
+    all()
+        .find(|heading| same_heading(heading, name))
+        .or_else(|| all().filter(has_word).min_by_key(|heading| heading.len()))
+}
+
+/// Adds the columns of the `graph`: its edges and their ends, and the numbers `asked` for.
+fn add_graph_columns<'a>(
+    columns: &mut Vec<Guess<'a>>,
+    graph: &'a [(String, bool)],
+    data: &'a [(String, bool)],
+    asked: &'a [String],
+) {
+    let shared = data.iter().find(|(heading, _)| graph.iter().any(|(other, _)| same_heading(heading, other)));
+    match columns.iter_mut().find(|(name, _)| *name == "edge") {
+        Some((_, heading)) => *heading = heading.or(shared.map(|(heading, _)| heading.as_str())),
+        None => columns.push(("edge", guess(graph, "edge", &["name", "id"]))),
+    }
+    columns.push(("from", guess(graph, "from", &["origin", "source", "start", "tail"])));
+    columns.push(("to", guess(graph, "to", &["destination", "target", "end", "head"])));
+    columns.extend(asked.iter().map(|name| (name.as_str(), guess(graph, name, &[]))));
+}
+
+/// The problem file's text. Each guess is marked `CHECK`.
+pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
+    let placeholder = Placeholder { data: request.data, graph_columns: RefCell::default() };
+    let task = request.kind.task(&placeholder, None, None)?;
+    let schema = task.schema();
+    let files: Vec<&PathBuf> = match request.data {
+        Files::One(path) => vec![path],
+        Files::Named(paths) => {
+            let names = schema.tables.iter().map(|table| table.name()).collect_vec();
+            if let Some(name) = paths.keys().find(|name| !names.contains(name)) {
+                return Err(Error::input(unknown("table", name, names)));
+            }
+            names
+                .iter()
+                .map(|name| paths.get(name).ok_or_else(|| Error::input(format!("the table `{name}` has no file"))))
+                .collect::<Result<_>>()?
+        }
+    };
+    let headings: Vec<Vec<(String, bool)>> = files.iter().map(|path| Columns::survey(path)).collect::<Result<_>>()?;
+
+    let mut columns: Vec<Guess<'_>> =
+        vec![("instance", guess(&headings[0], "instance", &["date", "day", "scenario", "run"]))];
+    for (index, table) in schema.tables.iter().enumerate() {
+        columns.push((&table.element, guess(&headings[index], &table.element, &["name", "sku"])));
+        columns.extend(table.parts.iter().map(|(key, _)| (key.as_str(), guess(&headings[index], key, &[]))));
+    }
+    columns.extend(
+        schema
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.name.as_str(), guess(&headings[parameter.table], &parameter.name, &[]))),
+    );
+
+    let (graph_headings, asked) = (request.graph.map(Columns::survey).transpose()?, placeholder.graph_columns.take());
+    if let Some(own) = &graph_headings {
+        add_graph_columns(&mut columns, own, &headings[headings.len() - 1], &asked);
+    }
+
+    let predicted = predicted(schema, request.predict)?;
+    let mut text = request.head(schema, &predicted, &columns)?;
+    let train = match request.data {
+        Files::One(path) => request.relative(path),
+        Files::Named(paths) => {
+            paths.iter().map(|(name, path)| (name.clone(), request.relative(path))).collect::<toml::Table>().into()
+        }
+    };
+    _ = write!(
+        text,
+        "\n[data]\ntrain = {train}\nholdout = 0.2  # tests on the last fifth of the instances; or name a file under `test`\n"
+    );
+    for &position in &predicted {
+        let parameter = &schema.parameters[position];
+        let is_ours = |heading: &str| columns.iter().any(|&(_, own)| own == Some(heading));
+        let (numbers, words): (Vec<_>, Vec<_>) = headings[parameter.table]
+            .iter()
+            .filter(|(heading, _)| !is_ours(heading))
+            .partition(|(_, numeric)| *numeric);
+        let list = |headings: Vec<&(String, bool)>| {
+            Value::from(headings.into_iter().map(|(heading, _)| quoted(heading)).collect_vec())
+        };
+        _ = write!(
+            text,
+            "\n[predict.{}]\n# CHECK: keep only what is known before the decision is made, and never the true value itself.\nfeatures = {}\n",
+            parameter.name,
+            list(numbers)
+        );
+        if !words.is_empty() {
+            _ = writeln!(text, "# categorical = {}", one_line(&list(words).to_string()));
+        }
+        text += "# per_element = true  # each element gets coefficients of its own\n";
+    }
+    text += "\n[columns]\n";
+    for &(name, heading) in &columns {
+        _ = match heading {
+            Some(heading) if same_heading(heading, name) => writeln!(text, "# {name} = {}", quoted(heading)),
+            Some(heading) => writeln!(text, "{name} = {}  # CHECK", quoted(heading)),
+            None if schema
+                .position(name)
+                .is_some_and(|position| schema.parameters[position].per_instance && !predicted.contains(&position)) =>
+            {
+                Ok(())
+            }
+            None => writeln!(text, "# {name} = \"…\"  # CHECK: there is no column of this name"),
+        };
+    }
+    Ok(text)
+}
+
+/// The positions of the parameters to predict: those `asked` for, or the first constraint, or the first of all.
+fn predicted(schema: &Schema, asked: &[String]) -> Result<Vec<usize>> {
+    match asked {
+        [] if schema.tables.len() > 1 => Ok((0..schema.parameters.len()).collect()),
+        [] => Ok(vec![schema.parameters.iter().position(|parameter| parameter.role == Role::Constraint).unwrap_or(0)]),
+        names => names.iter().unique().map(|name| Layout::predictable(schema, name)).collect(),
+    }
+}
+
+impl Draft<'_> {
+    /// The lines before the first table.
+    fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>]) -> Result<String> {
+        let mut text = format!("# A draft. Look over each line marked CHECK.\nkind = {}\n", quoted(self.kind.name()));
+        let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1;
+        let heading = &|name: &str| guessed(name).unwrap_or(name).to_owned();
+        // The guesses may be wrong. Once they are checked, training reports any fault of the graph.
+        let graph = self.graph.and_then(|path| GraphFile { source: Source::file(path), heading }.graph().ok());
+        let nodes = || graph.iter().flat_map(Graph::nodes).map(String::as_str);
+        for key in self.kind.keys() {
+            _ = match (key.as_str(), self.graph) {
+                ("graph", Some(path)) => writeln!(text, "graph = {}", self.relative(path)),
+                ("graph", None) => writeln!(text, "graph = \"edges.csv\"  # CHECK: a CSV file of edge, from and to"),
+                ("source", _) => writeln!(text, "source = {}  # CHECK", quoted(nodes().next().unwrap_or("…"))),
+                ("sink", _) => writeln!(text, "sink = {}  # CHECK", quoted(nodes().last().unwrap_or("…"))),
+                _ => writeln!(text, "{key} = \"…\"  # CHECK"),
+            };
+        }
+        for (position, parameter) in schema.parameters.iter().enumerate() {
+            let has_column = columns.iter().any(|&(name, heading)| name == parameter.name && heading.is_some());
+            if parameter.per_instance && !has_column && !predicted.contains(&position) {
+                _ = writeln!(text, "{} = 100  # CHECK: your number, or a column's name", parameter.name);
+            }
+        }
+        let corrections = self.kind.corrections();
+        if let Some(first) = corrections
+            .first()
+            .filter(|_| predicted.iter().any(|&position| schema.parameters[position].role == Role::Constraint))
+        {
+            _ = writeln!(text, "correction = {}  # CHECK: one of {}", quoted(first), corrections.join(", "));
+            self.kind.penalties(first).iter().for_each(|penalty| {
+                _ = writeln!(text, "# penalty = {{ {penalty} = … }}  # CHECK: without one, corrections are free")
+            });
+        }
+        Ok(text)
+    }
+
+    /// `path` as the problem file must spell it.
+    fn relative(&self, path: &Path) -> Value {
+        let (whole, folder) = (path.canonicalize(), self.folder.join(".").canonicalize());
+        let spelt = match (&whole, &folder) {
+            _ if self.folder.as_os_str().is_empty() => path,
+            (Ok(whole), Ok(folder)) => whole.strip_prefix(folder).unwrap_or(whole),
+            _ => path,
+        };
+        quoted(&spelt.to_string_lossy())
+    }
+}

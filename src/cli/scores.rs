@@ -1,0 +1,111 @@
+//! The table with which `train` ends.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use super::console::{Console, table};
+use crate::budget::Budget;
+use crate::data::{Dataset, Predictions};
+use crate::error::Result;
+use crate::io::{HeldOut, Splits};
+use crate::message::{one_line, rounded};
+use crate::train::{Method, Search, StopReason, Trained, ridge};
+use crate::workflow::{Regrets, summary};
+
+/// The mean regret of `model` on each part, as far as `budget` reaches.
+pub(super) fn regrets(splits: &Splits, model: &dyn Predictions, budget: &Budget) -> Result<Regrets> {
+    let regret = |data: Option<&Dataset>| match data.map(|data| data.under(budget).evaluate(model)) {
+        Some(Err(error)) if error.is_stop() => Ok(None),
+        evaluation => Ok(evaluation.transpose()?.map(|evaluation| evaluation.mean_regret)),
+    };
+    // The test part tells most, so it goes first.
+    let test = regret(splits.test.as_ref())?;
+    Ok([regret(Some(&splits.train))?, regret(splits.valid.as_ref())?, test])
+}
+
+/// The regrets of the start, of the trained model and of ridge.
+pub(super) struct Scores {
+    before: Option<Regrets>,
+    after: Regrets,
+    ridge: Regrets,
+}
+
+impl Scores {
+    /// How many models are scored.
+    pub const MODELS: usize = 3;
+
+    pub fn new(splits: &Splits, trained: &Trained, after: Regrets, budget: &Budget) -> Result<Self> {
+        let before = trained.start.as_ref().map(|start| regrets(splits, start, budget)).transpose()?;
+        let known = if trained.settings.method == Method::Ridge { Some(after) } else { before };
+        let is_known = trained.starts_at_ridge || (trained.settings.method == Method::Ridge && !trained.only_start);
+        let ridge = known.filter(|_| is_known).map(Ok).unwrap_or_else(|| {
+            match ridge(&splits.train.under(budget), trained.settings.get("strength").and_then(toml::Value::as_float)) {
+                Ok((ridge, _)) => regrets(splits, &ridge, budget),
+                Err(error) => StopReason::from_error(error).map(|_| Regrets::default()),
+            }
+        })?;
+        Ok(Self { before, after, ridge })
+    }
+
+    pub fn report(self, console: &Console, splits: &Splits, trained: &Trained, saved: Option<&Path>) -> Result<()> {
+        let Self { before, after, ridge } = self;
+        let (method, mut summary) = (trained.settings.method, summary(trained, after));
+        let present = [true, splits.valid.is_some(), splits.test.is_some()];
+        let lacks =
+            |regrets: &Regrets| regrets.iter().zip(present).any(|(regret, present)| present && regret.is_none());
+        if [after, ridge].iter().chain(&before).any(lacks) {
+            console.warn("there was no time for some of the scores; `evaluate` gives the model's");
+        }
+        summary["held_out"] = json!(splits.held_out);
+        let parts = |[train, valid, test]: Regrets| json!({ "train_regret": train, "valid_regret": valid, "test_regret": test });
+        summary["seconds"] = trained.seconds.into();
+        summary["start"] = before.map(parts).into();
+        summary["ridge"] = parts(ridge);
+
+        console.result(&summary, || {
+            let rows = [
+                before.map(|before| ("start".into(), before)),
+                Some((method.to_string(), after)),
+                (method != Method::Ridge).then(|| ("ridge".into(), ridge)),
+            ];
+            let headings = ["train", "valid", "test"]
+                .into_iter()
+                .zip(present)
+                .filter_map(|(name, present)| present.then_some(name));
+            let header = ["mean regret"].into_iter().chain(headings).map(String::from).collect();
+            let row = |(name, regrets): (String, Regrets)| {
+                let shown = regrets.into_iter().zip(present).filter(|&(_, present)| present);
+                [name]
+                    .into_iter()
+                    .chain(shown.map(|(regret, _)| regret.map_or("-".into(), |regret| rounded(regret, 6))))
+                    .collect()
+            };
+            let work = match (trained.effort, trained.search.zip(trained.history.last())) {
+                (Some(effort), _) => {
+                    format!("{} run(s), {} epochs, {} solver calls, ", effort.runs, effort.epochs, effort.solver_calls)
+                }
+                (None, Some((Search::Window, last))) => format!("{} round(s) on windows of each line, ", last.round),
+                (None, Some((Search::WholeLine, last))) => format!("{} pass(es) on whole lines, ", last.round),
+                (None, None) => String::new(),
+            };
+            let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |path| {
+                format!("Saved in {}.", path.display())
+            });
+            let stop = match trained.stop_reason {
+                StopReason::NoValidGain => "held-out regret stopped falling".into(),
+                _ => summary["stop_reason"].as_str().unwrap_or_default().replace('-', " "),
+            };
+            let held_out =
+                splits.held_out.as_ref().map_or(String::new(), |HeldOut { instances, first, last, by_date }| {
+                    let which = if *by_date { "latest by date" } else { "last in the file" };
+                    one_line(&format!("The test instances are the {instances} {which}, from {first} to {last}.")) + "\n"
+                });
+            format!(
+                "{}\n\n{held_out}{work}{} s ({stop}). {kept}",
+                table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),
+                rounded(trained.seconds, 2)
+            )
+        })
+    }
+}

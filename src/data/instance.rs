@@ -1,0 +1,65 @@
+//! One optimization problem's data.
+
+use ndarray::Array2;
+
+/// One optimization problem: one day, say.
+#[derive(Clone, Debug)]
+pub struct Instance {
+    /// How messages refer to it.
+    pub name: String,
+    /// The true [`Parameters`](crate::problem::Parameters). A predicted one that is not yet revealed is NaN.
+    pub truth: Vec<Vec<f64>>,
+    /// The features of each predicted parameter, in the [`Layout`](super::Layout)'s order.
+    pub features: Vec<Features>,
+}
+
+impl Instance {
+    /// An instance with a matrix for each predicted parameter: a row for each element, a column for each feature.
+    pub fn new(name: impl ToString, truth: Vec<Vec<f64>>, features: Vec<Array2<f64>>) -> Self {
+        Self { name: name.to_string(), truth, features: features.into_iter().map(Features::new).collect() }
+    }
+
+    /// Whether all true parameters are known.
+    pub fn is_revealed(&self) -> bool {
+        self.truth.iter().flatten().all(|value| !value.is_nan())
+    }
+}
+
+/// The features of one predicted parameter in one instance.
+#[derive(Clone, Debug)]
+pub struct Features {
+    values: Array2<f64>,
+    /// Whose coefficients each row uses, where that is not the row's own position.
+    owners: Option<Vec<usize>>,
+}
+
+impl Features {
+    /// Features with a row for each element. With per-element coefficients, row i belongs to element i.
+    pub fn new(values: Array2<f64>) -> Self {
+        let values = if values.is_standard_layout() { values } else { values.as_standard_layout().into_owned() };
+        Self { values, owners: None }
+    }
+
+    /// Says which of the layout's elements each row belongs to.
+    pub fn owned_by(self, owners: Vec<usize>) -> Self {
+        Self { owners: Some(owners), ..self }
+    }
+
+    /// A row for each element and a column for each feature.
+    pub fn values(&self) -> &Array2<f64> {
+        &self.values
+    }
+
+    /// The rows, as slices.
+    #[inline]
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        let (all, (rows, width)) = (self.values.as_slice().expect("stored row by row"), self.values.dim());
+        (0..rows).map(move |row| &all[row * width..(row + 1) * width])
+    }
+
+    /// The layout's element that `row` belongs to.
+    #[inline]
+    pub(crate) fn owner(&self, row: usize) -> usize {
+        self.owners.as_ref().map_or(row, |owners| owners[row])
+    }
+}

@@ -1,0 +1,29 @@
+//! One column of a table, as it was read.
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::number;
+
+/// One column's cells. Names are numbered in the order in which they first appear.
+#[derive(Default)]
+pub(crate) struct Cells {
+    pub numbers: Vec<f64>,
+    pub codes: Vec<u32>,
+    pub names: IndexSet<String, FxBuildHasher>,
+    /// The heading as the file has it.
+    pub heading: String,
+    pub(super) position: usize,
+}
+
+impl Cells {
+    pub fn name(&self, row: usize) -> &str {
+        &self.names[self.codes[row] as usize]
+    }
+
+    /// The number of the name in `cell`, unless that is empty.
+    pub(super) fn code_of(&mut self, cell: &str) -> Option<u32> {
+        let name = Some(number::name(cell)).filter(|name| !number::is_missing_name(name))?;
+        Some(self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into_owned()).0) as u32)
+    }
+}

@@ -1,0 +1,261 @@
+//! The one reader of CSV files, and of the frames that stand in for them.
+
+use std::path::{Path, PathBuf};
+
+use csv::StringRecord;
+
+use super::Cells;
+use super::frame::{Frame, Source, row_name, row_place};
+use super::header::{Column, find_header, locate, reader, unquoted};
+use super::number::{self, Mark};
+use super::quotes::{RowShape, stray};
+use super::text::{line_at, read_text};
+use crate::budget::Budget;
+use crate::error::{Error, Place, Result};
+
+/// Some columns of a CSV file or a frame.
+pub(crate) struct Columns {
+    path: PathBuf,
+    text: String,
+    /// Where each row starts in `text`.
+    starts: Vec<usize>,
+    /// The frame that stands in for `text`.
+    frame: Option<Frame>,
+    wanted: Vec<Column>,
+    found: Vec<Option<Cells>>,
+}
+
+fn start_of(record: &StringRecord) -> usize {
+    record.position().map_or(0, |position| position.byte() as usize)
+}
+
+/// The delimiter and the header of `text`, once its quotes are known to swallow no row.
+fn header_of(text: &str, path: &Path, wanted: &[Column]) -> Result<(u8, StringRecord)> {
+    let (delimiter, header) =
+        find_header(text, wanted).ok_or_else(|| Error::input("the file is empty").at(Place::file(path)))?;
+    let cells = header.iter().filter(|heading| !heading.trim().is_empty()).count().max(2);
+    let numbers = wanted.iter().filter(|column| !column.is_text && !column.optional).count();
+    // Where no column is asked for, any may hold numbers.
+    let numbers = if wanted.is_empty() { 1 } else { numbers };
+    // A row may leave off the cells that may be blank.
+    let cells = cells.saturating_sub(wanted.iter().filter(|column| column.gaps).count()).max(2);
+    match stray(text, RowShape { delimiter, cells, numbers }) {
+        Some((at, fault)) => Err(Error::input(format!("{fault}; remove it, or close it where the cell ends"))
+            .at(Place::file(path).line(line_at(text, at)))),
+        None => Ok((delimiter, header)),
+    }
+}
+
+impl Columns {
+    /// The headings of the file at `path`, each with whether its first cells are numbers.
+    pub fn survey(path: &Path) -> Result<Vec<(String, bool)>> {
+        let text = read_text(path)?;
+        let (delimiter, header) = header_of(&text, path, &[])?;
+        let rows = reader(&text, delimiter).into_records().flatten().filter(|row| start_of(row) > start_of(&header));
+        let rows: Vec<StringRecord> = rows.take(200).collect();
+        let numeric = |position: usize| {
+            let mut cells = rows.iter().filter_map(|row| row.get(position)).map(unquoted);
+            cells.all(|cell| number::is_missing(cell) || number::parse(cell).is_ok())
+        };
+        let headings = header.iter().map(unquoted).enumerate().filter(|(_, heading)| !heading.is_empty());
+        Ok(headings.map(|(position, heading)| (heading.to_owned(), numeric(position))).collect())
+    }
+
+    /// Reads the `wanted` columns of the file at `path`.
+    fn read(path: &Path, wanted: Vec<Column>, budget: &Budget) -> Result<Self> {
+        let text = read_text(path)?;
+        let mut table =
+            Self { path: path.to_owned(), text, starts: Vec::new(), frame: None, wanted, found: Vec::new() };
+        let (delimiter, header) = header_of(&table.text, path, &table.wanted)?;
+        let found = table.locate_all(&header).map_err(|error| error.at(table.place_at(start_of(&header))))?;
+        (table.starts, table.found) = table.read_rows(delimiter, &header, found, budget)?;
+        if table.starts.is_empty() {
+            return Err(Error::input("there are no rows under the header").at(table.place_at(start_of(&header))));
+        }
+        Ok(table)
+    }
+
+    /// Reads the `wanted` columns of a file or a frame.
+    pub fn of(Source { path, frame }: &Source, wanted: Vec<Column>, budget: &Budget) -> Result<Self> {
+        let Some(frame) = frame else { return Self::read(path, wanted, budget) };
+        let (text, starts, found) = Default::default();
+        let mut table = Self { path: path.to_owned(), text, starts, frame: Some(frame.clone()), wanted, found };
+        let header = frame.columns.iter().map(|(heading, _)| heading).collect();
+        let mut found = table.locate_all(&header).map_err(|error| error.at(Place::file(path)))?;
+        if frame.rows == 0 {
+            return Err(Error::input("there are no rows").at(Place::file(path)));
+        }
+        for (column, cells) in table.wanted.iter().zip(&mut found) {
+            let Some(cells) = cells else { continue };
+            let filled = frame.columns[cells.position].1.fill(column, cells);
+            filled.map_err(|(row, message)| table.error(row, cells, message))?;
+        }
+        table.found = found;
+        Ok(table)
+    }
+
+    /// The headings of a file or a frame.
+    pub fn headings(source: &Source) -> Result<Vec<String>> {
+        Ok(match &source.frame {
+            Some(frame) => frame.columns.iter().map(|(heading, _)| heading.clone()).collect(),
+            None => Self::survey(&source.path)?.into_iter().map(|(heading, _)| heading).collect(),
+        })
+    }
+
+    fn locate_all(&self, header: &StringRecord) -> Result<Vec<Option<Cells>>> {
+        let cells =
+            |position: usize| Cells { heading: unquoted(&header[position]).to_owned(), position, ..Cells::default() };
+        self.wanted.iter().map(|column| Ok(locate(column, &self.wanted, header)?.map(cells))).collect()
+    }
+
+    fn read_rows(
+        &self,
+        delimiter: u8,
+        header: &StringRecord,
+        mut found: Vec<Option<Cells>>,
+        budget: &Budget,
+    ) -> Result<(Vec<usize>, Vec<Option<Cells>>)> {
+        let mut columns: Vec<(&Column, &mut Cells)> =
+            self.wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
+        // Only cells that may be blank may be left off the end of a row.
+        let may_lack = |position: &usize| {
+            header[*position].trim().is_empty()
+                || columns.iter().any(|(column, cells)| column.gaps && cells.position == *position)
+        };
+        let shortest = header.len() - (0..header.len()).rev().take_while(may_lack).count();
+        // The first cell with each decimal mark: its row's start, its heading and its text.
+        let mut marks: [Option<(usize, String, String)>; 5] = Default::default();
+
+        let (mut rows, mut row, mut starts) = (reader(&self.text, delimiter), StringRecord::new(), Vec::new());
+        while rows.read_record(&mut row).map_err(|error| Error::input(error).at(Place::file(&self.path)))? {
+            if starts.len() % 1024 == 1023 {
+                budget.check()?;
+            }
+            let start = start_of(&row);
+            if start <= start_of(header) || row.as_slice().trim_start().is_empty() {
+                continue;
+            }
+            if row.len() < shortest || row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
+                let advice = if row.len() < shortest {
+                    "complete or remove it"
+                } else {
+                    "put quotes around any cell that holds the separator"
+                };
+                let message = format!("the row has {} cells and the header {}; {advice}", row.len(), header.len());
+                return Err(Error::input(message).at(self.place_at(start)));
+            }
+            for (column, cells) in &mut columns {
+                let cell = row.get(cells.position).unwrap_or("");
+                let fail = |message: &str, cells: &Cells| {
+                    Err(Error::input(message).at(self.place_at(start).column(format_args!("`{}`", cells.heading))))
+                };
+                if column.is_text {
+                    match cells.code_of(unquoted(cell)) {
+                        Some(code) => cells.codes.push(code),
+                        None => return fail(number::NO_NAME, cells),
+                    }
+                    continue;
+                }
+                let (value, mark) = match number::parse(cell).or_else(|_| number::parse(unquoted(cell))) {
+                    Ok(parsed) => parsed,
+                    Err(_) if column.gaps && number::is_missing(unquoted(cell)) => (f64::NAN, Mark::None),
+                    Err(message) => return fail(&message, cells),
+                };
+                cells.numbers.push(value);
+                marks[mark as usize].get_or_insert_with(|| (start, cells.heading.clone(), cell.trim().to_owned()));
+            }
+            starts.push(start);
+        }
+
+        let fail = |(start, heading, _): &(usize, String, String), message: String| {
+            Err(Error::input(message).at(self.place_at(*start).column(format_args!("`{heading}`"))))
+        };
+        let [_, point, grouping_point, comma, grouping_comma] = &marks;
+        match (point.as_ref().or(grouping_point.as_ref()), comma.as_ref().or(grouping_comma.as_ref())) {
+            (Some(point), Some(comma)) => {
+                let (first, second) = if point.0 <= comma.0 { (point, comma) } else { (comma, point) };
+                fail(
+                    second,
+                    format!(
+                        "`{}` and `{}` before it use different decimal marks; use one mark, and no thousands separators",
+                        second.2, first.2
+                    ),
+                )
+            }
+            (Some(cell), None) if point.is_none() && delimiter == b';' => fail(
+                cell,
+                format!(
+                    "beside semicolons, the point in `{}` may mark decimals or thousands; write decimal commas, and no thousands separators",
+                    cell.2
+                ),
+            ),
+            (None, Some(cell)) if comma.is_none() && delimiter != b';' => fail(
+                cell,
+                format!(
+                    "the comma in `{}` may mark decimals or thousands; write decimal points, and no thousands separators",
+                    cell.2
+                ),
+            ),
+            _ => Ok((starts, found)),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn rows(&self) -> usize {
+        self.frame.as_ref().map_or(self.starts.len(), |frame| frame.rows)
+    }
+
+    /// The column that was asked for under `heading`, unless it is optional and absent.
+    pub fn get(&self, heading: &str, is_text: bool) -> Option<&Cells> {
+        self.found[self.wanted.iter().position(|column| column.heading == heading && column.is_text == is_text)?]
+            .as_ref()
+    }
+
+    /// All the columns of names.
+    pub fn all_names(&self) -> impl Iterator<Item = &Cells> {
+        self.found.iter().flatten().filter(|cells| !cells.names.is_empty())
+    }
+
+    /// A column of names that is not optional.
+    pub fn names(&self, heading: &str) -> &Cells {
+        self.get(heading, true).expect("the column was asked for")
+    }
+
+    /// A column of numbers that is not optional.
+    pub fn numbers(&self, heading: &str) -> &Cells {
+        self.get(heading, false).expect("the column was asked for")
+    }
+
+    /// How a message refers to `row`: `line 7` of a file, or `row 5` of a frame.
+    pub fn row_name(&self, row: usize) -> String {
+        match &self.frame {
+            Some(frame) => row_name(row, frame.stacked),
+            None => format!("line {}", self.line_from(self.starts[row])),
+        }
+    }
+
+    pub fn place(&self, row: usize) -> Place {
+        match &self.frame {
+            Some(frame) => row_place(&self.path, row, frame.stacked),
+            None => self.place_at(self.starts[row]),
+        }
+    }
+
+    /// An error about the cell of `cells` in `row`.
+    pub fn error(&self, row: usize, cells: &Cells, message: impl std::fmt::Display) -> Error {
+        Error::input(message).at(self.place(row).column(format_args!("`{}`", cells.heading)))
+    }
+
+    fn place_at(&self, start: usize) -> Place {
+        Place::file(&self.path).line(self.line_from(start))
+    }
+
+    /// A record's start is before the line breaks that lead up to it.
+    fn line_from(&self, start: usize) -> usize {
+        let breaks = self.text.as_bytes()[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        line_at(&self.text, start + breaks)
+    }
+}

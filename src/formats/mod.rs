@@ -1,0 +1,26 @@
+//! The files that are read and written: tables, graphs, TOML and models.
+
+mod cells;
+mod columns;
+pub(crate) mod dates;
+mod frame;
+mod graph_file;
+mod header;
+mod model_file;
+pub(crate) mod number;
+mod output;
+mod quotes;
+mod text;
+mod toml_file;
+
+pub(crate) use cells::Cells;
+pub(crate) use columns::Columns;
+pub use frame::{Frame, Series, Source};
+pub(crate) use graph_file::GraphFile;
+pub(crate) use header::{Column, same_heading};
+pub use model_file::{ModelFile, Weights};
+pub use output::Output;
+pub(crate) use output::{CsvWriter, create_folder, write_file};
+pub(crate) use text::read_text;
+pub use toml_file::Override;
+pub(crate) use toml_file::TomlFile;

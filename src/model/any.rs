@@ -1,0 +1,52 @@
+//! A model of any kind.
+
+use std::sync::Arc;
+
+use super::{LinearModel, Regressors};
+use crate::data::{Features, Layout, Predictor};
+use crate::error::{Error, Result};
+
+/// A trained predictor.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Model {
+    /// A linear model.
+    Linear(LinearModel),
+    /// Trees, neighbours or networks.
+    Regressors(Regressors),
+}
+
+impl Model {
+    /// What it predicts, and from what.
+    pub fn layout(&self) -> &Arc<Layout> {
+        match self {
+            Self::Linear(model) => model.layout(),
+            Self::Regressors(model) => model.layout(),
+        }
+    }
+
+    /// The linear model, for uses that need coefficients.
+    pub fn linear(&self) -> Result<&LinearModel> {
+        match self {
+            Self::Linear(model) => Ok(model),
+            Self::Regressors(_) => {
+                Err(Error::input("this needs a linear model, and the one given has no coefficients"))
+            }
+        }
+    }
+}
+
+impl Predictor for Model {
+    fn predict(&self, block: usize, features: &Features) -> Result<Vec<f64>> {
+        match self {
+            Self::Linear(model) => model.predict(block, features),
+            Self::Regressors(model) => model.predict(block, features),
+        }
+    }
+}
+
+impl From<LinearModel> for Model {
+    fn from(model: LinearModel) -> Self {
+        Self::Linear(model)
+    }
+}

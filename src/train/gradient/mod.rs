@@ -1,0 +1,17 @@
+//! The linear model by Adam on standardized features. Each loss is a [`Surrogate`](surrogate::Surrogate).
+
+mod attempt;
+pub(super) mod blackbox;
+mod cache;
+mod caching;
+mod descent;
+pub(super) mod intopt;
+pub(super) mod mse;
+pub(super) mod sfge;
+pub(super) mod spo;
+mod standardized;
+mod surrogate;
+#[cfg(test)]
+mod tests;
+
+pub(super) use attempt::Descent;

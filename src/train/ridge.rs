@@ -1,0 +1,149 @@
+//! Ridge regression on standardized features, and the constant predictor.
+
+use nalgebra::{DMatrix, DVector};
+use ndarray::{Array2, Axis, s};
+use rayon::prelude::*;
+
+use crate::data::{Dataset, Folds, Rows};
+use crate::error::Result;
+use crate::model::{LinearModel, Scaling};
+
+const FOLDS: usize = 5;
+
+/// The model that predicts the training mean.
+pub(super) fn constant(data: &Dataset) -> LinearModel {
+    let mut model = LinearModel::zero(data.layout());
+    for (block, predicted) in data.layout().blocks().iter().enumerate() {
+        let mut targets = vec![Vec::new(); predicted.groups()];
+        for instance in data.instances() {
+            let truth = instance.truth[data.layout().parameters()[block]].iter().enumerate();
+            truth.for_each(|(row, &target)| targets[predicted.group(&instance.features[block], row)].push(target));
+        }
+        for (own, targets) in model.block_mut(block).chunks_mut(predicted.width()).zip(targets) {
+            own[own.len() - 1] = ndarray::aview1(&targets).mean().unwrap_or(0.0);
+        }
+    }
+    model
+}
+
+/// Minimizes the squared error plus `strength` times the squared coefficients of the standardized features.
+///
+/// Without a strength, each parameter's is chosen by five-fold cross-validation over whole instances. The strength
+/// is returned too, if all parameters have the same.
+pub(crate) fn ridge(data: &Dataset, strength: Option<f64>) -> Result<(LinearModel, Option<f64>)> {
+    ridge_on(data, strength, |target| target)
+}
+
+/// [`ridge`] on the targets as `transform` gives them.
+pub(super) fn ridge_on(
+    data: &Dataset,
+    strength: Option<f64>,
+    transform: fn(f64) -> f64,
+) -> Result<(LinearModel, Option<f64>)> {
+    data.regress(move |data| fit(data, strength, transform))
+}
+
+fn fit(data: &Dataset, strength: Option<f64>, transform: fn(f64) -> f64) -> (LinearModel, Option<f64>) {
+    let mut model = LinearModel::zero(data.layout());
+    let (folds, mut strengths) = (Folds::dealt(data.len(), FOLDS, FOLDS), Vec::new());
+    for (block, predicted) in data.layout().blocks().iter().enumerate() {
+        let groups: Vec<Regression> = data
+            .rows(block)
+            .into_par_iter()
+            .map(|rows| Rows { targets: rows.targets.mapv(transform), ..rows })
+            .map(|rows| Regression::new(rows, predicted.intercept, &folds))
+            .collect();
+        let strength = strength.unwrap_or_else(|| cross_validate(&groups));
+        for (own, group) in model.block_mut(block).chunks_mut(predicted.width()).zip(&groups) {
+            own.copy_from_slice(&group.coefficients(strength));
+        }
+        strengths.push(strength);
+    }
+    (model, strengths.iter().all(|&strength| strength == strengths[0]).then_some(strengths[0]))
+}
+
+fn cross_validate(groups: &[Regression]) -> f64 {
+    let rows = groups.iter().map(|group| group.rows).sum::<usize>().div_ceil(groups.len());
+    // From next to nothing up to a strength that leaves little but the intercept.
+    let strengths: Vec<f64> =
+        (-12..=4).map(|half_decades| rows as f64 * 10_f64.powf(f64::from(half_decades) / 2.0)).collect();
+    let errors: Vec<Vec<f64>> = groups.par_iter().map(|group| group.held_out_errors(&strengths)).collect();
+    let error = |at: usize| errors.iter().map(|errors| errors[at]).sum::<f64>();
+    (0..strengths.len()).min_by(|&a, &b| error(a).total_cmp(&error(b))).map_or(0.0, |at| strengths[at])
+}
+
+/// One set of coefficients' regression, as sums of products.
+struct Regression {
+    scaling: Scaling,
+    intercept: bool,
+    target_mean: f64,
+    rows: usize,
+    /// For each fold, the products of the columns: standardized features, one, the centred target.
+    folds: Vec<DMatrix<f64>>,
+}
+
+impl Regression {
+    fn new(Rows { mut features, targets, instances }: Rows, intercept: bool, folds: &Folds) -> Self {
+        let scaling = Scaling::of(&features, intercept);
+        scaling.apply(&mut features);
+        let (rows, width) = features.dim();
+        let target_mean = targets.mean().filter(|_| intercept).unwrap_or(0.0);
+        let mut columns = Array2::ones((rows, width + 2));
+        columns.slice_mut(s![.., ..width]).assign(&features);
+        columns.column_mut(width + 1).assign(&(targets - target_mean));
+        // Each fold is one run of instances, and so of rows.
+        let fold = |fold: usize| {
+            let [start, end] =
+                [fold, fold + 1].map(|fold| instances.partition_point(|&instance| folds.of(instance) < fold));
+            let part = columns.slice_axis(Axis(0), (start..end).into());
+            DMatrix::from_row_iterator(width + 2, width + 2, part.t().dot(&part))
+        };
+        Self { scaling, intercept, target_mean, rows, folds: (0..FOLDS).map(fold).collect() }
+    }
+
+    fn total(&self) -> DMatrix<f64> {
+        self.folds.iter().skip(1).fold(self.folds[0].clone(), |sum, fold| sum + fold)
+    }
+
+    /// For each strength, the slopes, the intercept and −1: the weights that turn the columns into residuals.
+    fn solve(&self, products: &DMatrix<f64>, strengths: &[f64]) -> Vec<DVector<f64>> {
+        let width = products.nrows() - 2;
+        let count = products[(width, width)];
+        let means = products.column(width) * if self.intercept && count > 0.0 { count.recip() } else { 0.0 };
+        let centred = products - &means * means.transpose() * count;
+        let eigen = (width > 0).then(|| centred.view((0, 0), (width, width)).into_owned().symmetric_eigen());
+        let one = |&strength: &f64| {
+            let mut weights = DVector::zeros(width + 2);
+            if let Some(eigen) = &eigen {
+                // Directions in which the features do not vary get no weight.
+                let floor = 1e-12 * count;
+                let inverse =
+                    eigen.eigenvalues.map(|value| if value > floor { (value + strength).recip() } else { 0.0 });
+                let along = eigen.eigenvectors.tr_mul(&centred.view((0, width + 1), (width, 1)));
+                weights.rows_mut(0, width).copy_from(&(&eigen.eigenvectors * along.component_mul(&inverse)));
+            }
+            weights[width + 1] = -1.0;
+            weights[width] = -weights.dot(&means);
+            weights
+        };
+        strengths.iter().map(one).collect()
+    }
+
+    fn held_out_errors(&self, strengths: &[f64]) -> Vec<f64> {
+        let (total, mut errors) = (self.total(), vec![0.0; strengths.len()]);
+        for fold in &self.folds {
+            for (error, weights) in errors.iter_mut().zip(self.solve(&(&total - fold), strengths)) {
+                *error += (fold * &weights).dot(&weights);
+            }
+        }
+        errors
+    }
+
+    fn coefficients(&self, strength: f64) -> Vec<f64> {
+        let weights = self.solve(&self.total(), &[strength]).remove(0);
+        let mut coefficients = weights.as_slice()[..weights.len() - 1].to_vec();
+        *coefficients.last_mut().expect("the intercept") += self.target_mean;
+        self.scaling.to_own_units(&mut coefficients);
+        coefficients
+    }
+}

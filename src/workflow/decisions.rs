@@ -1,0 +1,175 @@
+//! Decisions for new data, as a table under the user's own names.
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use serde_json::{Map, Value};
+
+use crate::data::{Instance, Predictor};
+use crate::error::Result;
+use crate::formats::{CsvWriter, Source};
+use crate::io::{Files, Loader, Need, Part, Project, Selection, predicted_heading};
+use crate::model::Model;
+use crate::parallel::try_map;
+use crate::problem::Decided;
+use crate::problems::Amount;
+
+/// A row for each element of the data, in the order of its files.
+pub struct Decisions {
+    /// The headings of the names, and those of the numbers.
+    headings: (Vec<String>, Vec<String>),
+    chosen: Selection,
+    /// For each predicted parameter, its table and its position in the schema.
+    predicted: Vec<(usize, usize)>,
+    /// Each instance's predicted parameters and decision.
+    instances: Vec<(Vec<Vec<f64>>, Decided)>,
+    revealed: bool,
+}
+
+/// Predicts and decides for each instance of `part`. Those with all their true parameters are scored too.
+pub fn decide(project: &Project, model: &Model, part: Part) -> Result<Decisions> {
+    decide_in(&project.loader, model, project.select(part, Need::ToDecide)?)
+}
+
+/// The same, for each instance in `files`.
+pub(crate) fn decide_files(project: &Project, model: &Model, files: &Files<Source>) -> Result<Decisions> {
+    let sheets = project.loader.read(files, Need::ToDecide)?;
+    decide_in(&project.loader, model, Selection { instances: (0..sheets.len()).collect(), sheets })
+}
+
+/// For each predicted parameter, its prediction in each row of `part`. Only the features are read.
+pub fn predict(project: &Project, model: &Model, part: Part) -> Result<Vec<Vec<f64>>> {
+    let (loader, Selection { sheets, instances: chosen }) = (&project.loader, project.select(part, Need::ToPredict)?);
+    let instances = loader.instances(&sheets, &chosen, model.layout())?;
+    let column = |block: usize| {
+        let predict = |instance: &Instance| {
+            loader.task.budget().check().and_then(|()| model.predict(block, &instance.features[block]))
+        };
+        let values = try_map(instances.par_iter(), predict)?;
+        let rows = sheets.file_order(loader.mapping.recipes[block].parameter.table, &chosen);
+        Ok(rows.map(|(_, instance, place)| value_at(&values[instance], place)).collect())
+    };
+    (0..loader.mapping.recipes.len()).map(column).collect()
+}
+
+fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisions> {
+    let (sheets, recipes) = (&chosen.sheets, &loader.mapping.recipes);
+    let instances = loader.instances(sheets, &chosen.instances, model.layout())?;
+    let decided = try_map(instances.par_iter(), |instance| {
+        let predicted = model.layout().parameters_of(model, instance)?;
+        let decided = loader.task.decide(predicted.clone(), instance.is_revealed().then_some(&instance.truth[..]));
+        let named = |error: crate::Error| loader.file.locate(error.within(format_args!("instance {}", instance.name)));
+        Ok((predicted, decided.map_err(named)?))
+    })?;
+    let has_some = |instance: &&Instance| {
+        recipes.iter().any(|recipe| instance.truth[recipe.position].iter().any(|value| !value.is_nan()))
+    };
+    let partial = instances
+        .iter()
+        .filter(|instance| !instance.is_revealed())
+        .filter(has_some)
+        .map(|instance| &instance.name)
+        .collect_vec();
+    loader.warn(partial.first().map(|first| {
+        format!(
+            "{} instance(s), such as `{first}`, have only some of their true values, and are not scored",
+            partial.len()
+        )
+    }));
+
+    let first = &sheets.0[0];
+    let keys = first
+        .keys
+        .instance
+        .iter()
+        .map(|heading| first.table.names(heading))
+        .chain(sheets.0.iter().flat_map(|sheet| sheet.naming()));
+    let predictions = recipes.iter().filter_map(|recipe| match &loader.mapping.sources[recipe.position] {
+        Amount::Column(heading) => Some(predicted_heading(heading)),
+        Amount::Number(_) => None,
+    });
+    let (decision, revealed) = (&loader.schema().decision, instances.iter().any(Instance::is_revealed));
+    let scores = [format!("corrected_{decision}"), "penalty".into(), "regret".into()].into_iter().filter(|_| revealed);
+    let headings = (
+        keys.map(|cells| cells.heading.clone()).collect(),
+        predictions.chain([decision.clone()]).chain(scores).collect(),
+    );
+    let predicted = recipes.iter().map(|recipe| (recipe.parameter.table, recipe.position)).collect();
+    Ok(Decisions { headings, chosen, predicted, instances: decided, revealed })
+}
+
+/// A parameter of the whole instance has one value for all its rows.
+fn value_at(values: &[f64], place: usize) -> f64 {
+    values[place.min(values.len() - 1)]
+}
+
+impl Decisions {
+    /// The headings of the columns of names, and those of the columns of numbers.
+    pub fn headings(&self) -> (&[String], &[String]) {
+        (&self.headings.0, &self.headings.1)
+    }
+
+    /// The decision in each row of the first table.
+    pub fn amounts(&self) -> Vec<f64> {
+        let rows = self.chosen.sheets.file_order(0, &self.chosen.instances);
+        rows.map(|(_, instance, place)| value_at(&self.instances[instance].1.amounts, place)).collect()
+    }
+
+    /// Calls `visit` with each row's names and numbers. Cells that do not apply are empty or NaN.
+    pub fn each_row(&self, mut visit: impl FnMut(&[&str], &[f64])) {
+        let (mut names, mut numbers, mut begun) = (Vec::new(), Vec::new(), vec![false; self.instances.len()]);
+        for table in 0..self.chosen.sheets.0.len() {
+            for (row, instance, place) in self.chosen.sheets.file_order(table, &self.chosen.instances) {
+                names.clear();
+                names.extend(self.chosen.sheets.key(self.chosen.instances[instance]).iter().map(String::as_str));
+                for (other, sheet) in self.chosen.sheets.0.iter().enumerate() {
+                    names.extend(sheet.naming().map(|cells| if other == table { cells.name(row) } else { "" }));
+                }
+                let (predicted, decided) = &self.instances[instance];
+                let cell = |values: &[f64], own: usize| {
+                    if own == table { value_at(values, place) } else { f64::NAN }
+                };
+                numbers.clear();
+                numbers.extend(self.predicted.iter().map(|&(own, position)| cell(&predicted[position], own)));
+                numbers.push(cell(&decided.amounts, 0));
+                if self.revealed {
+                    // In an instance's first row alone, so that a column's sum is the total.
+                    let is_first = !std::mem::replace(&mut begun[instance], true);
+                    let once = |number: f64| if is_first { number } else { f64::NAN };
+                    let scores = (decided.revealed.as_ref())
+                        .map(|(amounts, outcome)| [cell(amounts, 0), once(outcome.penalty), once(outcome.regret())]);
+                    numbers.extend(scores.unwrap_or([f64::NAN; 3]));
+                }
+                visit(&names, &numbers);
+            }
+        }
+    }
+
+    /// The table as CSV. An instance's penalty and regret stand in its first row.
+    pub fn to_csv(&self) -> Vec<u8> {
+        let mut csv = CsvWriter::new(self.headings.0.iter().chain(&self.headings.1));
+        self.each_row(|names, numbers| {
+            names.iter().for_each(|name| csv.text(name));
+            numbers.iter().for_each(|&number| csv.number(number));
+            csv.end_row();
+        });
+        csv.finish()
+    }
+
+    /// The table as a list of objects.
+    pub(crate) fn to_json(&self) -> Value {
+        let mut rows = Vec::new();
+        self.each_row(|names, numbers| {
+            let cells =
+                names.iter().map(|&name| Value::from(name)).chain(numbers.iter().map(|&number| Value::from(number)));
+            rows.push(Value::from(
+                self.headings.0.iter().chain(&self.headings.1).cloned().zip(cells).collect::<Map<_, _>>(),
+            ));
+        });
+        rows.into()
+    }
+
+    /// How many instances were decided.
+    pub(crate) fn instances(&self) -> usize {
+        self.instances.len()
+    }
+}
