@@ -14,7 +14,7 @@ from program import header, median_run, parser, row, settings
 from their_pyepo import Job
 
 EPOCHS = 50
-RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 1)
+RATES = (0.003, 0.01, 0.03, 0.1, 0.3, 0.7)
 PUSHES = (0.1, 1, 10, 100)
 
 
@@ -54,9 +54,9 @@ def best_epoch(job: Job, method: str, rate: float, push: float, seed: int) -> tu
 
 
 def their_regret(job: Job, method: str) -> float:
-    """The mean test regret of five seeds, with the rate and λ that do best on the validation part under the first."""
+    """The mean test regret of five seeds, with the rate and λ that do best on the validation part under three."""
     choices = itertools.product(RATES, PUSHES if method == "blackbox" else [1])
-    rate, push = min(choices, key=lambda choice: best_epoch(job, method, *choice, 0)[0])
+    rate, push = min(choices, key=lambda choice: sum(best_epoch(job, method, *choice, seed)[0] for seed in range(3)))
     return statistics.mean(job.regret(best_epoch(job, method, rate, push, seed)[1], "test") for seed in range(5))
 
 
