@@ -93,8 +93,8 @@ def vertex_cover(root: Path, scratch: Path) -> Job:
         [*theirs, scratch / "a", scratch / "b", 3, scratch / "c"],
         imported,
         3,
-        ["cost", "traffic"],
-        [scratch / "b", scratch / "a"],
+        ["traffic", "cost"],
+        [scratch / "a", scratch / "b"],
     )
 
 

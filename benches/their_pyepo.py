@@ -1,19 +1,25 @@
-"""PyEPO with a numba dynamic program as its solver, on our problem folders. It needs pyepo, numba and pandas.
+"""PyEPO on our problem folders, with a numba dynamic program as its solver, or Gurobi for a program.
+
+It needs pyepo, numba, pandas and gurobipy.
 
 A knapsack has unknown values, and whole weights that are the same in every instance. A shortest path has its edges
 listed in an order that points forward.
 """
 
+import itertools
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import gurobipy
 import numba
 import numpy as np
 import pandas as pd
 import pyepo
 import tomllib
 import torch
+from priced import Priced
 
 
 @numba.njit
@@ -67,6 +73,20 @@ class Solver(pyepo.model.opt.optModel):
         return decision, self.costs @ decision
 
 
+def with_gurobi(folder: Path, size: int) -> Solver:
+    priced = Priced(folder, size)
+    model = gurobipy.read(priced.file, gurobipy.Env(params={"OutputFlag": 0}))
+    model.Params.Threads = 1
+    variables = [model.getVarByName(name) for name in priced.names]
+
+    def solve(prices: np.ndarray) -> np.ndarray:
+        model.setAttr("Obj", variables, priced.costs(prices).tolist())
+        model.optimize()
+        return priced.amounts(model.getAttr("X", variables))[0]
+
+    return Solver(size, pyepo.EPO.MINIMIZE if model.ModelSense > 0 else pyepo.EPO.MAXIMIZE, solve)
+
+
 class Job:
     """One problem's data and solver."""
 
@@ -75,8 +95,10 @@ class Job:
         ((parameter, predict),) = problem["predict"].items()
         tables = {part: pd.read_csv(folder / name) for part, name in problem["data"].items()}
         size = len(tables["train"]) // tables["train"]["instance"].nunique()
-        self.is_shared = problem["kind"] == "knapsack"
-        if self.is_shared:
+        self.is_shared = problem["kind"] != "shortest-path"
+        if problem["kind"] == "program":
+            self.solver = with_gurobi(folder, size)
+        elif self.is_shared:
             weights, room = tables["train"]["weight"].to_numpy(np.int64)[:size], capacity or int(problem["capacity"])
             self.solver = Solver(size, pyepo.EPO.MAXIMIZE, lambda values: pack(values, weights, room))
         else:
@@ -117,6 +139,14 @@ class Job:
                 loss.backward()
                 optimizer.step()
             yield
+
+    def fit_seconds(self) -> float:
+        """The time of what a user runs: 20 SPO+ epochs at each of three learning rates, with no validation."""
+        started = time.perf_counter()
+        for rate in (0.01, 0.1, 0.7):
+            for _ in itertools.islice(self.epochs(self.model(), "spo", rate), 20):
+                pass
+        return time.perf_counter() - started
 
     def regret(self, model: torch.nn.Module, part: str) -> float:
         """The normalized regret, in percent."""

@@ -15,6 +15,7 @@ pub struct Budget {
     cancelled: Arc<AtomicBool>,
     /// The most pieces of one instance on one line, where that is below the usual limit.
     pieces: Option<usize>,
+    is_rough: bool,
 }
 
 impl Budget {
@@ -26,7 +27,12 @@ impl Budget {
 
     /// This budget, with only a `share` of the time that it has left.
     pub(crate) fn share(&self, share: f64) -> Self {
-        self.limited_to(self.deadline.map(|end| share * end.saturating_duration_since(Instant::now()).as_secs_f64()))
+        self.limited_to(self.time_left().map(|left| share * left.as_secs_f64()))
+    }
+
+    /// The time until the limit, if there is one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// This budget, with at `most` so many pieces for one instance and line.
@@ -35,6 +41,15 @@ impl Budget {
             true => Cow::Owned(Self { pieces: Some(most), ..self.clone() }),
             false => Cow::Borrowed(self),
         }
+    }
+
+    /// This budget, under which a solver may settle for a good decision where the best is hard to find.
+    pub(crate) fn rough(&self) -> Self {
+        Self { is_rough: true, ..self.clone() }
+    }
+
+    pub(crate) fn is_rough(&self) -> bool {
+        self.is_rough
     }
 
     fn most_pieces(&self) -> usize {

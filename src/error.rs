@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Limit,
     /// A solver or a correction failed, or broke its contract.
     Solver,
+    /// An instance has no plan, as its program is infeasible or unbounded, or its plan cannot be repaired.
+    Infeasible,
     /// The method cannot handle this problem.
     Unsuited,
     /// The time limit of a [`Budget`](crate::Budget) has passed.

@@ -43,6 +43,7 @@ mod generate;
 pub mod io;
 mod keyed;
 pub mod limits;
+pub mod lp;
 mod message;
 pub mod model;
 mod parallel;

@@ -35,6 +35,14 @@ pub const COVER_NODES: usize = 1_000;
 pub const COVER_SUBPROBLEMS: usize = 1_000_000;
 /// Paths from source to sink, for `intopt-c`.
 pub const PATHS: usize = 20_000;
+/// Rows of the packing LP that `intopt-c` differentiates: a packing program's constraints, or a covering one's variables.
+pub const BARRIER_ROWS: usize = 2_000;
+/// Bytes in an LP or MPS file.
+pub const PROGRAM_BYTES: usize = 256 << 20;
+/// Numbers of a program that are bound to parameters.
+pub const BOUND_NUMBERS: usize = 1_000_000;
+/// Fields and wildcards in one name of a binding.
+pub const FIELDS: usize = 6;
 /// The largest magnitude of a number in a file, so that sums and products stay finite.
 pub const MAGNITUDE: f64 = 1e100;
 

@@ -309,8 +309,9 @@ impl Problem for Opaque {
 }
 
 #[test]
-fn a_problem_that_gives_only_points_trains_by_the_default_as_one_that_gives_pieces() {
-    let regret = |data: Dataset| data.evaluate(&train(&data, &Training::default()).unwrap().model).unwrap().mean_regret;
+fn a_problem_that_gives_only_points_trains_as_one_that_gives_pieces() {
+    let thorough = Training::default().with("frugal", false);
+    let regret = |data: Dataset| data.evaluate(&train(&data, &thorough).unwrap().model).unwrap().mean_regret;
     assert_eq!(regret(offers(Opaque).unwrap()), regret(offers(Cheapest { cheats: false }).unwrap()));
     let refusal = failure(offers(Opaque));
     assert!(refusal.kind() == ErrorKind::Unsuited && refusal.to_string().contains("These can: bl-s, ridge"));

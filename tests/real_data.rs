@@ -29,6 +29,20 @@ fn evaluate_gives_every_expected_value() {
 
 #[test]
 #[ignore = "needs ../shared/data"]
+fn evaluate_gives_every_expected_value_of_the_programs() {
+    let mut rows = csv::Reader::from_path(format!("{ROOT}/../shared/data/programs/expected.csv")).unwrap();
+    let rows: Vec<(String, String, f64, f64)> = rows.deserialize().map(Result::unwrap).collect();
+    assert_eq!(rows.len(), 5);
+    for (problem, model, optimum, regret) in rows {
+        let result = Folder::new().json(&format!("evaluate {DATA}/programs/{problem} --model {DATA}/programs/{model}"));
+        for (key, expected) in [("mean_optimum", optimum), ("mean_regret", regret)] {
+            assert!((result[key].as_f64().unwrap() - expected).abs() <= 1e-6, "{problem}: {result}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
 fn bl_c_gives_the_authors_knapsack_regrets() {
     for (split, published) in [22.7463, 19.2483, 18.7818].into_iter().enumerate() {
         let regret = Folder::new()

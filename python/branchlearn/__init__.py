@@ -1,14 +1,16 @@
 """Train linear predictors for the quality of the decisions that they lead to, by exact line search on post-hoc regret.
 
-`Estimator` trains and applies a model. `Arrays` and `Table` hold instances, and `LinearProblem` and `TracedProblem`
-describe a problem of your own. `score_predictions` scores any other predictor, and `compare` runs a whole study.
+`Estimator` trains and applies a model. `Arrays` and `Table` hold instances, and `Program`, `LinearProblem`,
+`BlackBoxProblem` and `TracedProblem` describe a problem of your own. `score_predictions` scores any other predictor,
+and `compare` runs a whole study.
 """
 
 from ._arrays import Arrays
 from ._compare import Comparison, compare
 from ._estimator import Estimator, Landscape, NotFittedError
 from ._native import DEFAULT_METHOD, METHODS, Number, Scaled, TraceError, __version__
-from ._problems import LinearProblem, TracedProblem
+from ._problems import BlackBoxProblem, LinearProblem, TracedProblem
+from ._program import Program
 from ._scoring import score_predictions
 from ._table import Table
 
@@ -16,12 +18,14 @@ __all__ = [
     "DEFAULT_METHOD",
     "METHODS",
     "Arrays",
+    "BlackBoxProblem",
     "Comparison",
     "Estimator",
     "Landscape",
     "LinearProblem",
     "NotFittedError",
     "Number",
+    "Program",
     "Scaled",
     "Table",
     "TraceError",

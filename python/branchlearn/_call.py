@@ -45,6 +45,8 @@ class Call:
         self._tables: list[str] = outline["tables"]
         self._parameters: dict[str, dict[str, Any]] = outline["parameters"]
         self._instance: list[str] | None = outline["instance"]
+        self.variables: list[str] | None = outline["variables"]
+        self._count: int | None = outline["elements"]
         self._arrays: list[str] = []
         self.unknown = settings.unknown or list(outline["predict"]) or list(model) or self._default_unknown(y)
         in_file = {name: table for name, table in outline["predict"].items() if name in self.unknown}
@@ -165,7 +167,7 @@ class Call:
             found = ", ".join(f"{width} in `{name}`" for width, name in names.items())
             raise ValueError(f"the arrays differ in their number of elements: {found}")
         own = [name for name in self.unknown if table in ("", self.table_of(name))]
-        for count in (*widths.values(), *map(self._model.get, own)):
+        for count in (*widths.values(), *map(self._model.get, own), self._count):
             if count is not None:
                 return count
         if all(map(self._is_per_instance, own)):

@@ -46,7 +46,7 @@ class Estimator:
     instances × elements, unless `X` has them. For several unknown parameters it is a dictionary.
 
     Args:
-        problem: A built-in kind such as "knapsack", a problem file, a `LinearProblem` or a `TracedProblem`.
+        problem: A built-in kind such as "knapsack" or "program", a problem file, or one such as `LinearProblem`.
         unknown: The parameter or parameters to predict. By default those of the problem file, or else the first.
         features: The columns to predict from, and products such as "price*weight". By default all of an array's. For
             several unknown parameters it may be a dictionary.
@@ -124,15 +124,19 @@ class Estimator:
         return _only({name: call.shaped(rows, name) for name, rows in predicted.items()})
 
     def decide(self, X: Any = "test") -> Floats:
-        """The optimal decisions for the predictions: instances × elements, or an amount for each row of a table."""
+        """The optimal decisions for the predictions: instances × elements, or an amount for each row of a table.
+
+        A program's are instances × `variables_`, with NaN for an instance that has no plan.
+        """
         call = self._call(X)
-        return call.shaped(call.native().decide(self._fitted()))
+        amounts = call.native().decide(self._fitted())
+        return call.shaped(amounts) if call.variables is None else amounts.reshape(-1, len(call.variables))
 
     def decision_table(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
         """The columns that the command `decide` writes, ready for `pandas.DataFrame`.
 
         A row has an element's predictions and decision. Where the true values are known, it also has the corrected
-        decision, and an instance's first row has its penalty and regret.
+        decision, and an instance's first row has its penalty and regret. A program has a row for each variable.
         """
         return self._call(X, y).native().decision_table(self._fitted())
 
@@ -186,6 +190,14 @@ class Estimator:
     def elements_(self) -> Any:
         """The names of the elements in `coef_`, or `None` if they share their coefficients."""
         return self._coefficients(lambda _, elements, __: elements)
+
+    @property
+    def variables_(self) -> list[str] | None:
+        """The names of a plan's variables, or `None` if a decision is an amount for each element."""
+        if self._model is None:
+            raise AttributeError("the estimator has no model yet")
+        variables: list[str] | None = self._configured().definition(None).outline()["variables"]
+        return variables
 
     def set_weights(self, weight: ArrayLike, bias: ArrayLike = 0.0) -> "Estimator":
         """Takes the linear model with this `coef_` and `intercept_`, in place of training.

@@ -74,8 +74,7 @@ class Definition:
         cls,
         file: _Path | None,
         keys: tuple[_Keys, _Keys, _Keys],
-        graph: Frame | None,
-        tables: list[str] | None,
+        memory: tuple[Frame | None, _Keys | None, list[str] | None],
         functions: object,
         threads: int,
     ) -> Definition: ...

@@ -35,6 +35,8 @@ class LinearProblem(_Problem):
         known: The further parameters that differ between instances.
         per_instance: Those of `known` that are one number for an instance, and not one for each element.
         tolerance: The relative gap to the optimum that the solver may leave.
+        known_term: Whether the objective has a further term that the decision alone determines, such as a fee. The
+            solver then optimizes the sum of both, and returns `(amounts, term)`.
         element: The column that names an element in a `Table`.
         binary: Whether every amount is 0 or 1, which the Hamming loss of `blackbox` needs.
     """
@@ -42,6 +44,7 @@ class LinearProblem(_Problem):
     name: str = "cost"
     known: Sequence[str] = ()
     tolerance: float = 0.0
+    known_term: bool = False
 
     @property
     def parameters(self) -> dict[str, Role]:
@@ -72,3 +75,31 @@ class TracedProblem(_Problem):
     parameters: dict[str, Role]
     feasible: Callable[..., Any] | None = None
     objective: Callable[..., Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlackBoxProblem(_Problem):
+    """A problem with any solver and a second stage of your own. Its constraints may be predicted.
+
+    `parameters` and `truth` below are dictionaries with an array for each parameter, or one number if it is
+    `per_instance`. Both functions must be deterministic.
+
+    Args:
+        solve: `solve(parameters)` returns an optimal plan, as a list of numbers, or `None` if there is none.
+        parameters: Each parameter's role: "objective", "constraint", or "known" if it is never predicted.
+        recourse: `recourse(plan, truth)` returns the plan after the second stage, and the objective that it achieves
+            with all charges. It returns `None` if the plan cannot be repaired.
+        variables: The names of a plan's numbers. By default a plan has an amount for each element.
+        maximize: Whether the objective is a gain.
+        tolerance: The relative gap to the optimum that the solver may leave.
+        per_instance: The parameters that are one number for an instance, and not one for each element.
+        element: The column that names an element in a `Table`.
+    """
+
+    parameters: dict[str, Role]
+    recourse: Callable[..., Any]
+    variables: Sequence[str] | None = None
+    tolerance: float = 0.0
+
+
+OwnProblem = LinearProblem | BlackBoxProblem | TracedProblem

@@ -10,17 +10,18 @@ import numpy as np
 
 from ._columns import Column, column, frame_columns, is_frame, listed, native_frame
 from ._native import PREDICT_KEYS, TRAINING_KEYS, Definition, Frame
-from ._problems import LinearProblem, TracedProblem
+from ._problems import BlackBoxProblem, OwnProblem
+from ._program import Program
 
 FilePath = str | os.PathLike[str]
-Problem = FilePath | LinearProblem | TracedProblem
+Problem = FilePath | OwnProblem
 
 
 @dataclass
 class Functions:
     """What the user wrote in Python, under the names that the settings use."""
 
-    problems: dict[str, LinearProblem | TracedProblem] = field(default_factory=dict)
+    problems: dict[str, OwnProblem] = field(default_factory=dict)
     corrections: dict[str, Callable[..., Any]] = field(default_factory=dict)
     penalties: dict[str, Callable[..., Any]] = field(default_factory=dict)
 
@@ -41,14 +42,17 @@ class Settings:
         self.columns = given.pop("columns") if isinstance(given.get("columns"), Mapping) else {}
         self.keys: dict[str, Any] = {}
         self.graph: Frame | None = None
+        self.program: Program | None = None
         self.functions = Functions()
         self.file: FilePath | None = None
 
-        if isinstance(problem, LinearProblem | TracedProblem):
+        if isinstance(problem, OwnProblem):
             self.keys["kind"] = type(problem).__name__
             self.functions.problems[self.keys["kind"]] = problem
+            if isinstance(problem, BlackBoxProblem):
+                self.keys["correction"] = "recourse"
         elif not isinstance(problem, str | os.PathLike):
-            raise TypeError(f"expected a kind of problem, a file, a LinearProblem or a TracedProblem, not {problem!r}")
+            raise TypeError(f"expected a kind of problem, a file, or a problem such as LinearProblem, not {problem!r}")
         elif isinstance(problem, str) and not Path(problem).suffix and Path(problem).name == problem:
             self.keys["kind"] = problem
         else:
@@ -63,11 +67,13 @@ class Settings:
         elif key == "penalty" and callable(value):
             self.functions.penalties[function_name(value)] = value
             self.keys[key] = {function_name(value): 1}
-        elif key == "graph" and isinstance(value, str | os.PathLike):
+        elif key in ("graph", "program") and isinstance(value, str | os.PathLike):
             self.keys[key] = os.path.abspath(value)
         elif key == "graph":
             self.graph = native_frame(key, _graph_columns(value))
-        elif key == "order" and not isinstance(value, str):
+        elif key == "program":
+            self.program = Program.of(value)
+        elif key in ("order", "recourse") and not isinstance(value, str):
             self.keys[key] = [str(name) for name in value]
         elif not isinstance(value, Mapping) and np.ndim(value) > 0:
             self.vectors[key] = column(key, value)
@@ -77,7 +83,8 @@ class Settings:
     def definition(self, tables: list[str] | None) -> Definition:
         """The problem, for data with these `tables`, or else for the problem file's."""
         keys = plain(self.keys), plain(self.train), plain(self.columns)
-        return Definition(self.file, keys, self.graph, tables, self.functions, self.threads)
+        memory = self.graph, self.program._parts if self.program else None, tables
+        return Definition(self.file, keys, memory, self.functions, self.threads)
 
 
 def _graph_columns(graph: Any) -> dict[str, Column]:

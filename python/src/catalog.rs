@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use branchlearn::problems::{Catalog, Kind, knapsack, max_flow, vertex_cover};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::black_box::{BlackBox, SecondStage};
 use crate::job::Job;
 use crate::order::Order;
-use crate::problem::{Function, TracedProblem, linear, schema};
+use crate::problem::{Function, TracedProblem, linear, schema, tolerance};
 use crate::repair::{Correctable, PyCorrection, PyPenalty};
 
 /// What the user wrote in Python, under the names that the settings use.
@@ -32,15 +32,15 @@ impl Functions {
             .with(self.extend(vertex_cover::kind(), job));
         for (name, problem) in &self.problems {
             let problem = problem.bind(py);
-            catalog = if problem.hasattr("tolerance")? {
-                let (job, schema, solve) =
-                    (job.clone(), schema(problem)?, problem.getattr("solve")?.extract::<Function>()?);
-                let tolerance: f64 = problem.getattr("tolerance")?.extract()?;
-                if !(0.0..1.0).contains(&tolerance) {
-                    return Err(PyValueError::new_err(format!("tolerance: expected a fraction, and not {tolerance}")));
-                }
-                let build = move || linear(job.clone(), schema.clone(), solve.clone()).with_tolerance(tolerance);
-                catalog.with(Kind::new(name, &[], move |_| Ok(build())))
+            catalog = if problem.hasattr("recourse")? {
+                let problem = BlackBox::new(job, problem)?;
+                catalog.with(Kind::new(name, &[], move |_| Ok(problem.clone())).correction("recourse", SecondStage))
+            } else if problem.hasattr("known_term")? {
+                let (job, schema, tolerance) = (job.clone(), schema(problem)?, tolerance(problem)?);
+                let solve = problem.getattr("solve")?.extract::<Function>()?;
+                let has_term = problem.getattr("known_term")?.is_truthy()?;
+                let build = move || linear(job.clone(), schema.clone(), solve.clone(), has_term);
+                catalog.with(Kind::new(name, &[], move |_| Ok(build().with_tolerance(tolerance))))
             } else {
                 let problem = TracedProblem::new(job, problem)?;
                 let kind = Kind::new(name, &[], move |_| Ok(problem.clone())).per_element_penalties(0);

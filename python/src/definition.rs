@@ -6,7 +6,7 @@ use branchlearn::Role;
 use branchlearn::io::{self, InMemory, Override};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use pythonize::pythonize;
+use pythonize::{depythonize, pythonize};
 use serde_json::{Map, json};
 
 use crate::catalog::Functions;
@@ -19,6 +19,10 @@ use crate::job::Job;
 #[derive(FromPyObject)]
 pub struct Keys<'py>(Bound<'py, PyDict>, Bound<'py, PyDict>, Bound<'py, PyDict>);
 
+/// The graph and the program where they are no files, and the names of the data's tables unless it is the file's.
+#[derive(FromPyObject)]
+pub struct Memory<'py>(Option<Bound<'py, Frame>>, Option<Bound<'py, PyDict>>, Option<Vec<String>>);
+
 #[pyclass(frozen, module = "branchlearn._native")]
 pub struct Definition {
     pub definition: io::Definition,
@@ -29,13 +33,11 @@ pub struct Definition {
 
 #[pymethods]
 impl Definition {
-    /// `tables` names those of the data, unless that is the problem file's.
     #[new]
     fn new(
         file: Option<PathBuf>,
         keys: Keys<'_>,
-        graph: Option<&Frame>,
-        tables: Option<Vec<String>>,
+        memory: Memory<'_>,
         functions: Functions,
         threads: usize,
     ) -> PyResult<Self> {
@@ -48,8 +50,9 @@ impl Definition {
             Override::each_of(&table(&keys.0)?, &|_| false),
             Override::each_of(&inner, &|key| inner.contains_key(key)),
         ];
-        let (memory, catalog) =
-            (InMemory { graph: graph.and_then(|graph| graph.0.frame.clone()), tables }, functions.catalog(py, &job)?);
+        let graph = memory.0.and_then(|graph| graph.get().0.frame.clone());
+        let program = memory.1.map(|program| depythonize(&program)).transpose()?;
+        let (memory, catalog) = (InMemory { graph, program, tables: memory.2 }, functions.catalog(py, &job)?);
         let definition = py.detach(|| io::Definition::compose(file.as_deref(), &overrides.concat(), &memory, &catalog));
         Ok(Self { definition: definition.map_err(exception)?, job, threads, calls_back: !functions.is_empty() })
     }
@@ -63,9 +66,14 @@ impl Definition {
             (parameter.name.clone(), json!({ "table": table, "per_instance": parameter.per_instance, "known": known }))
         });
         let parameters: Map<_, _> = parameters.collect();
-        Ok(pythonize(
-            py,
-            &json!({ "tables": tables, "parameters": parameters, "predict": predict, "instance": instance }),
-        )?)
+        let outline = json!({
+            "tables": tables,
+            "parameters": parameters,
+            "predict": predict,
+            "instance": instance,
+            "variables": schema.variables(),
+            "elements": schema.variables().and(schema.tables[0].fixed.as_ref()).map(Vec::len),
+        });
+        Ok(pythonize(py, &outline)?)
     }
 }

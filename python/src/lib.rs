@@ -1,5 +1,6 @@
 //! `branchlearn._native`: what the Python package needs of the Rust crate.
 
+mod black_box;
 mod catalog;
 mod compare;
 mod convert;

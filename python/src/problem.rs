@@ -26,7 +26,7 @@ impl FromPyObject<'_, '_> for Function {
     }
 }
 
-/// The schema that a `LinearProblem` or a `TracedProblem` declares.
+/// The schema that one of the user's problems declares.
 pub fn schema(problem: &Bound<'_, PyAny>) -> PyResult<Schema> {
     let per_instance: Vec<String> = problem.getattr("per_instance")?.extract()?;
     let mut parameters = Vec::new();
@@ -91,19 +91,39 @@ pub fn returned_amounts(returned: &Bound<'_, PyAny>, who: &str, elements: usize)
     }
 }
 
+/// The same, where nothing is traced.
+pub fn plain_amounts(returned: &Bound<'_, PyAny>, who: &str, elements: usize) -> PyResult<Vec<f64>> {
+    Ok(returned_amounts(returned, who, elements)?.into_iter().map(|amount| amount.line().offset).collect())
+}
+
+/// The relative gap that the solver of `problem` may leave.
+pub fn tolerance(problem: &Bound<'_, PyAny>) -> PyResult<f64> {
+    match problem.getattr("tolerance")?.extract()? {
+        tolerance if (0.0..1.0).contains(&tolerance) => Ok(tolerance),
+        other => Err(PyValueError::new_err(format!("tolerance: expected a fraction, and not {other}"))),
+    }
+}
+
 /// The problem that `solve` solves, given the costs and, if `schema` has any, the known parameters.
-pub fn linear(job: Job, schema: Schema, solve: Function) -> Linear {
+pub fn linear(job: Job, schema: Schema, solve: Function, has_term: bool) -> Linear {
     let names = schema.parameters[1..].to_vec();
     let solver = move |costs: &[f64], known: &Parameters| {
         job.call(|py| {
             let (solve, array) = (solve.0.bind(py), PyArray1::from_slice(py, costs));
             let returned =
-                if names.is_empty() { solve.call1((array,)) } else { solve.call1((array, floats(py, &names, known)?)) };
-            let amounts = returned_amounts(&returned?, "the solver", costs.len())?;
-            Ok(amounts.into_iter().map(|amount| amount.line().offset).collect())
+                if names.is_empty() { solve.call1((array,)) } else { solve.call1((array, floats(py, &names, known)?)) }?;
+            if !has_term {
+                return Ok((plain_amounts(&returned, "the solver", costs.len())?, 0.0));
+            }
+            let wrong = |_| PyTypeError::new_err(format!("the solver must return (amounts, term), and not {returned:?}"));
+            let (amounts, term): (Bound<'_, PyAny>, f64) = returned.extract().map_err(wrong)?;
+            Ok((plain_amounts(&amounts, "the solver", costs.len())?, term))
         })
     };
-    Linear::new(schema, solver)
+    match has_term {
+        true => Linear::with_term(schema, move |costs, known, _| solver(costs, known)),
+        false => Linear::new(schema, move |costs, known| Ok(solver(costs, known)?.0)),
+    }
 }
 
 /// A plain Python solver, run on traced numbers.

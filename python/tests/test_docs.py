@@ -35,6 +35,10 @@ def test_the_reference(tmp_path):
     assert (tmp_path / "study" / "report.html").exists()
 
 
+def test_from_a_model_to_a_plan(tmp_path):
+    run("\n".join(examples("programs.md")), tmp_path)
+
+
 def test_dask_gives_the_results_of_a_serial_run(tmp_path):
     (code,) = (code for code in examples("python.md") if "distributed" in code)
     command("generate", "knapsack", "--instances", 40, "--out", tmp_path / "packing")

@@ -13,7 +13,7 @@ use crate::generate::{self, Folder, Request};
 
 #[derive(Args)]
 pub(super) struct Init {
-    /// The kind of problem: knapsack, max-flow, vertex-cover, shortest-path, min-cost-flow or flow-shop
+    /// The kind of problem: knapsack, max-flow, vertex-cover, shortest-path, min-cost-flow, flow-shop or program
     kind: String,
     /// Your table. With two tables: nodes=CSV, edges=CSV
     #[arg(long, value_name = "CSV", required = true)]
@@ -21,6 +21,9 @@ pub(super) struct Init {
     /// Your graph, as a CSV file of edge, from and to
     #[arg(long, value_name = "CSV")]
     graph: Option<PathBuf>,
+    /// Your LP or MILP, as an .lp or .mps file
+    #[arg(long, value_name = "FILE", required_if_eq("kind", "program"))]
+    program: Option<PathBuf>,
     /// The unknown parameters, separated by commas [default: the kind's usual ones]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     predict: Vec<String>,
@@ -33,7 +36,8 @@ impl Init {
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
         let folder = self.out.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let (kind, data) = (context.catalog.find(&self.kind)?, files(&self.data)?);
-        let text = draft(&Draft { kind, data: &data, graph: self.graph.as_deref(), predict: &self.predict, folder })?;
+        let (graph, program) = (self.graph.as_deref(), self.program.as_deref());
+        let text = draft(&Draft { kind, data: &data, graph, program, predict: &self.predict, folder })?;
         match &self.out {
             Some(path) if path.exists() => Err(Error::input("it exists; choose another name").at(Place::file(path))),
             Some(path) => {

@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use toml::Value;
 
+use super::bindings::{self, Bindings};
 use crate::data::Layout;
 use crate::error::{Error, Result};
+use crate::formats::program::read_program;
 use crate::formats::{Columns, GraphFile, Source, same_heading};
 use crate::io::Files;
+use crate::lp::Program;
 use crate::message::{one_line, unknown};
 use crate::problem::{Role, Schema};
 use crate::problems::{AnyKind, Graph, Setup};
@@ -20,6 +23,7 @@ pub(crate) struct Draft<'a> {
     pub kind: &'a dyn AnyKind,
     pub data: &'a Files,
     pub graph: Option<&'a Path>,
+    pub program: Option<&'a Path>,
     /// The parameters to predict; by default those that the kind is known for.
     pub predict: &'a [String],
     /// The folder that the problem file will be in.
@@ -31,6 +35,7 @@ struct Placeholder<'a> {
     data: &'a Files,
     /// The columns of numbers that the kind has asked of the graph.
     graph_columns: RefCell<Vec<String>>,
+    program: Option<(Program, Bindings)>,
 }
 
 impl Setup for Placeholder<'_> {
@@ -51,6 +56,14 @@ impl Setup for Placeholder<'_> {
         Ok(vec![1.0])
     }
 
+    fn program(&self) -> Result<Program> {
+        self.program.as_ref().map(|own| own.0.clone()).ok_or_else(|| Error::input("this kind needs --program"))
+    }
+
+    fn setting(&self, key: &str) -> Option<Value> {
+        self.program.as_ref().filter(|_| key == "bind").map(|(_, bindings)| bindings.bind.clone().into())
+    }
+
     fn warn(&self, _: String) {}
 
     fn has_table(&self, name: &str) -> bool {
@@ -60,6 +73,16 @@ impl Setup for Placeholder<'_> {
 
 fn quoted(text: &str) -> Value {
     text.into()
+}
+
+/// `name` as a key of a TOML table.
+fn key(name: &str) -> String {
+    let is_bare = name.chars().all(|own| own.is_ascii_alphanumeric() || "_-".contains(own));
+    if is_bare { name.to_owned() } else { quoted(name).to_string() }
+}
+
+fn instance(headings: &[(String, bool)]) -> Option<&str> {
+    guess(headings, "instance", &["date", "day", "scenario", "run"])
 }
 
 /// One of our columns, and the user's heading for it.
@@ -95,7 +118,9 @@ fn add_graph_columns<'a>(
 
 /// The problem file's text. Each guess is marked `CHECK`.
 pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
-    let placeholder = Placeholder { data: request.data, graph_columns: RefCell::default() };
+    let placeholder =
+        Placeholder { data: request.data, graph_columns: RefCell::default(), program: request.program()? };
+    let bindings = placeholder.program.as_ref().map(|(_, bindings)| bindings);
     let task = request.kind.task(&placeholder, None, None)?;
     let schema = task.schema();
     let files: Vec<&PathBuf> = match request.data {
@@ -113,11 +138,10 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     };
     let headings: Vec<Vec<(String, bool)>> = files.iter().map(|path| Columns::survey(path)).collect::<Result<_>>()?;
 
-    let mut columns: Vec<Guess<'_>> =
-        vec![("instance", guess(&headings[0], "instance", &["date", "day", "scenario", "run"]))];
+    let mut columns: Vec<Guess<'_>> = vec![("instance", instance(&headings[0]))];
     for (index, table) in schema.tables.iter().enumerate() {
         columns.push((&table.element, guess(&headings[index], &table.element, &["name", "sku"])));
-        columns.extend(table.parts.iter().map(|(key, _)| (key.as_str(), guess(&headings[index], key, &[]))));
+        columns.extend(table.further_keys().map(|key| (key.as_str(), guess(&headings[index], key, &[]))));
     }
     columns.extend(
         schema
@@ -131,8 +155,13 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
         add_graph_columns(&mut columns, own, &headings[headings.len() - 1], &asked);
     }
 
-    let predicted = predicted(schema, request.predict)?;
-    let mut text = request.head(schema, &predicted, &columns)?;
+    let predicted = predicted(schema, bindings.map_or(request.predict, |bindings| &bindings.predict))?;
+    let mut text = format!("# A draft. Look over each line marked CHECK.\nkind = {}\n", quoted(request.kind.name()));
+    let corrects = predicted.iter().any(|&position| schema.parameters[position].role == Role::Constraint);
+    text += &match request.program.zip(bindings) {
+        Some((path, bindings)) => program_head(&request.relative(path), bindings, corrects),
+        None => request.head(schema, &predicted, &columns, corrects),
+    };
     let train = match request.data {
         Files::One(path) => request.relative(path),
         Files::Named(paths) => {
@@ -156,7 +185,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
         _ = write!(
             text,
             "\n[predict.{}]\n# CHECK: keep only what is known before the decision is made, and never the true value itself.\nfeatures = {}\n",
-            parameter.name,
+            key(&parameter.name),
             list(numbers)
         );
         if !words.is_empty() {
@@ -167,7 +196,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     text += "\n[columns]\n";
     for &(name, heading) in &columns {
         _ = match heading {
-            Some(heading) if same_heading(heading, name) => writeln!(text, "# {name} = {}", quoted(heading)),
+            Some(heading) if same_heading(heading, name) => writeln!(text, "# {} = {}", key(name), quoted(heading)),
             Some(heading) => writeln!(text, "{name} = {}  # CHECK", quoted(heading)),
             None if schema
                 .position(name)
@@ -190,10 +219,41 @@ fn predicted(schema: &Schema, asked: &[String]) -> Result<Vec<usize>> {
     }
 }
 
+/// A program's lines before `[data]`. It needs recourse if a constraint is predicted, so that it `corrects`.
+fn program_head(path: &Value, Bindings { bind, others, recourse, .. }: &Bindings, corrects: bool) -> String {
+    let mut text = format!("program = {path}\n");
+    if corrects {
+        let [late, early] = [&recourse.0, &recourse.1].map(|names| Value::from(names.clone()));
+        text += "# CHECK: list the variables that may still change once the truth is known.\n";
+        _ = writeln!(text, "recourse = {late}  # The others are {early}.");
+    }
+    text += "\n[bind]\n# CHECK: at each place, `factor` times the column's value, and `plus`, replaces the file's number.\n";
+    for (name, places) in bind {
+        let lines = places.as_array().into_iter().flatten().map(|place| format!("    {place},\n")).join("");
+        _ = writeln!(text, "{} = [\n{lines}]", key(name));
+    }
+    if !others.is_empty() {
+        text += "# A parameter could also stand at these places:\n";
+        others.iter().take(20).for_each(|place| _ = writeln!(text, "#   {}", one_line(&place.to_string())));
+    }
+    text
+}
+
 impl Draft<'_> {
-    /// The lines before the first table.
-    fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>]) -> Result<String> {
-        let mut text = format!("# A draft. Look over each line marked CHECK.\nkind = {}\n", quoted(self.kind.name()));
+    /// The program, if one is given, with what its names suggest.
+    fn program(&self) -> Result<Option<(Program, Bindings)>> {
+        let Some(path) = self.program else { return Ok(None) };
+        let (true, Files::One(data)) = (self.kind.keys().iter().any(|key| key == "program"), self.data) else {
+            return Err(Error::input("--program goes with the kind `program`, and with one table"));
+        };
+        let program = read_program(path)?;
+        let bindings = bindings::guess(&program, data, instance(&Columns::survey(data)?), self.predict)?;
+        Ok(Some((program, bindings)))
+    }
+
+    /// The lines before the first table. A correction is named if a constraint is predicted, so that it `corrects`.
+    fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>], corrects: bool) -> String {
+        let mut text = String::new();
         let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1;
         let heading = &|name: &str| guessed(name).unwrap_or(name).to_owned();
         // The guesses may be wrong. Once they are checked, training reports any fault of the graph.
@@ -215,16 +275,13 @@ impl Draft<'_> {
             }
         }
         let corrections = self.kind.corrections();
-        if let Some(first) = corrections
-            .first()
-            .filter(|_| predicted.iter().any(|&position| schema.parameters[position].role == Role::Constraint))
-        {
+        if let Some(first) = corrections.first().filter(|_| corrects) {
             _ = writeln!(text, "correction = {}  # CHECK: one of {}", quoted(first), corrections.join(", "));
             self.kind.penalties(first).iter().for_each(|penalty| {
                 _ = writeln!(text, "# penalty = {{ {penalty} = … }}  # CHECK: without one, corrections are free")
             });
         }
-        Ok(text)
+        text
     }
 
     /// `path` as the problem file must spell it.

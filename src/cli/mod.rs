@@ -8,11 +8,13 @@
 //! ```
 
 mod apply;
+mod bindings;
 mod compare;
 mod console;
 mod context;
 mod create;
 mod draft;
+mod families;
 mod interrupt;
 mod landscape;
 mod records;

@@ -7,16 +7,17 @@ use serde_json::json;
 use super::console::{Console, table};
 use crate::budget::Budget;
 use crate::data::{Dataset, Predictions};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::io::{HeldOut, Splits};
 use crate::message::{one_line, rounded};
 use crate::train::{Method, Search, StopReason, Trained, ridge};
 use crate::workflow::{Regrets, summary};
 
-/// The mean regret of `model` on each part, as far as `budget` reaches.
+/// The mean regret of `model` on each part, as far as `budget` reaches. It is infinite where an instance has no plan.
 pub(super) fn regrets(splits: &Splits, model: &dyn Predictions, budget: &Budget) -> Result<Regrets> {
     let regret = |data: Option<&Dataset>| match data.map(|data| data.under(budget).evaluate(model)) {
         Some(Err(error)) if error.is_stop() => Ok(None),
+        Some(Err(error)) if error.kind() == ErrorKind::Infeasible => Ok(Some(f64::INFINITY)),
         evaluation => Ok(evaluation.transpose()?.map(|evaluation| evaluation.mean_regret)),
     };
     // The test part tells most, so it goes first.
@@ -57,6 +58,9 @@ impl Scores {
         if [after, ridge].iter().chain(&before).any(lacks) {
             console.warn("there was no time for some of the scores; `evaluate` gives the model's");
         }
+        if [after, ridge].iter().chain(&before).flatten().any(|regret| *regret == Some(f64::INFINITY)) {
+            console.warn("`inf` means that an instance has no plan, or none that can be repaired; `evaluate` names it");
+        }
         summary["held_out"] = json!(splits.held_out);
         let parts = |[train, valid, test]: Regrets| json!({ "train_regret": train, "valid_regret": valid, "test_regret": test });
         summary["seconds"] = trained.seconds.into();
@@ -87,6 +91,10 @@ impl Scores {
                 }
                 (None, Some((Search::Window, last))) => format!("{} round(s) on windows of each line, ", last.round),
                 (None, Some((Search::WholeLine, last))) => format!("{} pass(es) on whole lines, ", last.round),
+                (None, Some((Search::Cached, last))) => format!("{} round(s) on cached decisions, ", last.round),
+                (None, Some((Search::Points, last))) => {
+                    format!("{} round(s) at a few points of each line, ", last.round)
+                }
                 (None, None) => String::new(),
             };
             let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |path| {

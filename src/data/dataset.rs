@@ -10,6 +10,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::try_map;
 use crate::problem::{Along, Loss, Outcome, Role, Task};
 
+/// An instance without a plan counts as this many times all the optima and true values of its data set together.
+const WORST: f64 = 1e4;
+
 /// Instances of a [`Task`] whose true parameters are known. Clones and subsets share the instances.
 #[derive(Clone)]
 pub struct Dataset {
@@ -56,6 +59,13 @@ impl Dataset {
     /// The same instances, on which all work stops when `budget` runs out.
     pub fn under(&self, budget: &Budget) -> Self {
         Self { task: self.task.under(budget), ..self.clone() }
+    }
+
+    /// The same instances, for a search: predictions that leave one without a plan are the worst there are, and no error.
+    pub(crate) fn lenient(&self) -> Self {
+        let values = self.instances.iter().flat_map(|instance| instance.truth.iter().flatten());
+        let size: f64 = values.chain(&self.optima).map(|value| value.abs()).sum();
+        Self { task: self.task.lenient(WORST * size.max(1.0)), ..self.clone() }
     }
 
     /// When work on it must stop.

@@ -44,8 +44,9 @@ pub struct Stretch {
     pub losses: [f64; 2],
 }
 
-/// The whole piecewise `loss` on `line`, with its minimum.
+/// The whole piecewise `loss` on `line`, with its minimum. Where an instance has no plan, the loss is huge.
 pub fn landscape(data: &Dataset, line: &impl Line, loss: Loss) -> Result<Landscape> {
+    let data = &data.lenient();
     let current = Move { gamma: line.current(), loss: Losses::of(&line.at(line.current()), data, loss)?.mean() };
     let instances = (0..data.len()).collect_vec();
     let total = Piecewise::sum(&losses_along(data, &instances, line, loss, Interval::ALL)?);

@@ -152,6 +152,7 @@ impl Columns {
                 if column.is_text {
                     match cells.code_of(unquoted(cell)) {
                         Some(code) => cells.codes.push(code),
+                        None if column.gaps => cells.codes.push(cells.names.insert_full(String::new()).0 as u32),
                         None => return fail(number::NO_NAME, cells),
                     }
                     continue;

@@ -18,7 +18,7 @@ pub(crate) struct Column {
     pub is_text: bool,
     /// Whether the file may lack it.
     pub optional: bool,
-    /// Whether a number may be missing, which reads as NaN.
+    /// Whether a cell may be missing. It then reads as NaN, or as an empty name.
     pub gaps: bool,
     /// What else the user could do, if the file lacks it.
     pub hint: String,

@@ -1,4 +1,4 @@
-//! The files that are read and written: tables, graphs, TOML and models.
+//! The files that are read and written: tables, graphs, programs, TOML and models.
 
 mod cells;
 mod columns;
@@ -9,6 +9,7 @@ mod header;
 mod model_file;
 pub(crate) mod number;
 mod output;
+pub(crate) mod program;
 mod quotes;
 mod text;
 mod toml_file;

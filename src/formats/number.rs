@@ -142,6 +142,11 @@ pub(crate) fn folded(name: &str) -> String {
     name.split_whitespace().join(" ").to_lowercase()
 }
 
+/// `name` as modelling tools spell it in a program's file, where `New York` is `New_York` and `9:30` is `9_30`.
+pub(crate) fn in_program(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric(), "_")
+}
+
 /// `name` without the zeros that a spreadsheet would drop from a whole number.
 pub(crate) fn unpadded(name: &str) -> String {
     if name.bytes().all(|byte| byte.is_ascii_digit()) { name.trim_start_matches('0') } else { name }.to_owned()

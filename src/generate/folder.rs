@@ -98,6 +98,17 @@ impl Folder {
         self.files.insert("edges.csv".into(), csv.finish());
     }
 
+    /// Makes the problem the program in the LP file `text`, with the lines of its `[bind]` table and its `recourse`.
+    pub(super) fn add_program(&mut self, text: String, bind: &str, recourse: &[&str]) {
+        let name = format!("{}.lp", std::mem::replace(&mut self.settings.kind, "program".into()));
+        self.set("program", name.as_str());
+        if !recourse.is_empty() {
+            self.set("recourse", recourse.to_vec());
+        }
+        self.set("bind", bind.parse::<toml::Table>().expect("a generator's bindings are TOML"));
+        self.files.insert(name, text.into_bytes());
+    }
+
     /// Writes the files into `folder`, and returns the problem file's path. Files that exist stay, unless `force`.
     pub fn write(mut self, folder: &Path, force: bool) -> Result<PathBuf> {
         let mut settings = toml::Table::try_from(&self.settings).expect("settings are a table");
@@ -122,11 +133,12 @@ fn problem_text(settings: toml::Table) -> String {
         table.as_table().into_iter().flatten().map(|(key, value)| format!("{key} = {value}\n")).collect::<String>()
     };
     let (sections, head): (toml::Table, toml::Table) =
-        settings.into_iter().partition(|(key, _)| key == "data" || key == "predict");
+        settings.into_iter().partition(|(key, _)| ["bind", "data", "predict"].contains(&key.as_str()));
     let predictions = sections["predict"]
         .as_table()
         .into_iter()
         .flatten()
         .map(|(name, table)| format!("\n[predict.{name}]\n{}", lines(table)));
-    format!("{}\n[data]\n{}{}", lines(&head.into()), lines(&sections["data"]), predictions.collect::<String>())
+    let bind = sections.get("bind").map(|table| format!("\n[bind]\n{}", lines(table))).unwrap_or_default();
+    format!("{}{bind}\n[data]\n{}{}", lines(&head.into()), lines(&sections["data"]), predictions.collect::<String>())
 }

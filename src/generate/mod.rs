@@ -6,6 +6,7 @@ mod grid;
 mod import;
 mod knapsack;
 mod network;
+mod programs;
 mod seasons;
 mod shape;
 
@@ -24,7 +25,8 @@ use crate::message::unknown;
 /// What to generate.
 #[derive(Args, Clone, Debug)]
 pub(crate) struct Request {
-    /// knapsack, max-flow, vertex-cover, shortest-path, min-cost-flow or flow-shop
+    /// knapsack, max-flow, vertex-cover, shortest-path, min-cost-flow, flow-shop, or one of the programs battery,
+    /// dispatch, newsvendor, cargo and supply
     kind: String,
     #[command(flatten)]
     shape: Shape,
@@ -39,7 +41,7 @@ pub(crate) struct Request {
 /// Fills a folder. It takes the options that it uses out of the request.
 type Generator = fn(&mut Folder, &mut Request, &mut ChaCha8Rng) -> Result<()>;
 
-const GENERATORS: [(&str, Generator); 6] = [
+const GENERATORS: [(&str, Generator); 11] = [
     ("knapsack", |folder, asked, random| knapsack::generate(folder, &asked.shape, take(&mut asked.knapsack), random)),
     ("max-flow", |folder, asked, random| network::max_flow(folder, &asked.shape, take(&mut asked.network), random)),
     ("vertex-cover", |folder, asked, random| network::cover(folder, &asked.shape, take(&mut asked.network), random)),
@@ -51,6 +53,11 @@ const GENERATORS: [(&str, Generator); 6] = [
         network::min_cost(folder, &asked.shape, take(&mut asked.network), random)
     }),
     ("flow-shop", |folder, asked, random| flow_shop::generate(folder, &asked.shape, random)),
+    ("battery", |folder, asked, random| programs::battery(folder, &asked.shape, random)),
+    ("dispatch", |folder, asked, random| programs::dispatch(folder, &asked.shape, random)),
+    ("newsvendor", |folder, asked, random| programs::newsvendor(folder, &asked.shape, random)),
+    ("cargo", |folder, asked, random| programs::cargo(folder, &asked.shape, random)),
+    ("supply", |folder, asked, random| programs::supply(folder, &asked.shape, random)),
 ];
 
 /// Generates the folder that `request` describes. The same seed gives the same files.

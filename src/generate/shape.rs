@@ -15,7 +15,8 @@ pub(super) struct Shape {
     /// Validation instances
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub valid_instances: Option<u32>,
-    /// Items, jobs, a flow network's edges, a vertex cover's nodes, or the side of the grid
+    /// Items, jobs, a flow network's edges, a vertex cover's nodes, the side of the grid, or a program's slots,
+    /// generators, products or towns
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=limits::ELEMENTS as i64))]
     pub size: Option<u32>,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
 use crate::error::{Error, Result};
@@ -10,13 +11,13 @@ use crate::formats::{Frame, Series};
 use crate::problem;
 
 /// The stacked `frame`, of so many `elements` an instance, with columns that name its rows: one under each heading
-/// of `instance`, and one under each of `element`, the second of which is for its part.
+/// of `instance`, and one under each of `element`, the further ones of which are for its part or its fields.
 pub(super) fn named(
     frame: &Frame,
     elements: usize,
     spec: &problem::Table,
     instance: &[String],
-    element: (&String, Option<&String>),
+    element: (&String, &[String]),
 ) -> Result<Frame> {
     let column = |heading: &String, texts: Vec<String>, code: &dyn Fn(usize) -> usize| {
         (heading.clone(), Arc::new(Series::Texts((0..frame.rows).map(|row| code(row) as u32).collect(), texts)))
@@ -25,8 +26,16 @@ pub(super) fn named(
     let (width, mut named) = (parts.len().max(1), frame.clone());
     let instances = || (0..frame.rows / elements).map(|instance| instance.to_string()).collect();
     named.columns.extend(instance.iter().map(|heading| column(heading, instances(), &|row| row / elements)));
+    if let Some(fields) = &spec.fields {
+        for (field, heading) in [element.0].into_iter().chain(element.1).enumerate() {
+            let names: IndexSet<&String> = fields.elements.iter().map(|names| &names[field]).collect();
+            let code = |row: usize| names.get_index_of(&fields.elements[row % elements][field]).unwrap_or(0);
+            named.columns.push(column(heading, names.iter().copied().cloned().collect(), &code));
+        }
+        return Ok(named);
+    }
     named.columns.push(column(element.0, names, &|row| row % elements / width));
-    named.columns.extend(element.1.map(|heading| column(heading, parts, &|row| row % width)));
+    named.columns.extend(element.1.first().map(|heading| column(heading, parts, &|row| row % width)));
     Ok(named)
 }
 
@@ -36,7 +45,8 @@ fn element_keys(spec: &problem::Table, count: usize) -> Result<(Vec<String>, Vec
     let (what, width) = (&spec.element, parts.len().max(1));
     match &spec.fixed {
         Some(names) if names.len() * width != count => {
-            Err(Error::input(format!("an instance has {count} values, and the graph has {} {what}s", names.len())))
+            let whole = if spec.fields.is_some() { "program" } else { "graph" };
+            Err(Error::input(format!("an instance has {count} values, and the {whole} has {} {what}s", names.len())))
         }
         Some(names) => Ok((array_order(names).into_iter().map(|place| names[place].clone()).collect(), parts)),
         None if !count.is_multiple_of(width) => {

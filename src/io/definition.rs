@@ -9,8 +9,10 @@ use toml::Value;
 
 use super::settings::{Files, PredictSettings, Settings};
 use crate::error::{Error, Result};
+use crate::formats::program::read_program;
 use crate::formats::{Frame, GraphFile, Override, Source, TomlFile, number};
 use crate::limits;
+use crate::lp::Program;
 use crate::message::{nearest, unknown};
 use crate::problem::{Role, Task};
 use crate::problems::{Amount, AnyKind, Catalog, Graph, Setup};
@@ -29,7 +31,8 @@ pub struct Definition {
     pub(crate) files: IndexMap<String, PathBuf>,
     /// Whether the task runs none of the user's own code.
     pub(crate) built_in: bool,
-    pub(super) corrections: Vec<String>,
+    /// What to do so that a constraint can be predicted.
+    pub(super) remedy: String,
     pub(super) warnings: Vec<String>,
 }
 
@@ -38,6 +41,8 @@ pub struct Definition {
 pub struct InMemory {
     /// The graph, in place of its file.
     pub graph: Option<Frame>,
+    /// The program, in place of its file.
+    pub program: Option<Program>,
     /// The names of the data's tables, in place of those under `[data]`.
     pub tables: Option<Vec<String>>,
 }
@@ -47,6 +52,7 @@ impl Definition {
     pub fn compose(path: Option<&Path>, overrides: &[Override], memory: &InMemory, catalog: &Catalog) -> Result<Self> {
         let (mut settings, file): (Settings, _) = TomlFile::compose(path, overrides)?;
         settings.problem.extend(memory.graph.as_ref().map(|_| ("graph".into(), "graph".into())));
+        settings.problem.extend(memory.program.as_ref().map(|_| ("program".into(), "program".into())));
         Self::new(settings, &file, memory, catalog).map_err(|error| file.locate(error))
     }
 
@@ -70,7 +76,7 @@ impl Definition {
 
         let parameters = task.schema().parameters.iter().filter(|parameter| parameter.role != Role::Penalty);
         let own = kind.keys().iter().chain(parameters.map(|parameter| &parameter.name)).map(String::as_str);
-        let known = Settings::KEYS.into_iter().chain(own).collect_vec();
+        let known = Settings::KEYS.into_iter().chain(own).chain(kind.optional_keys().iter().copied()).collect_vec();
         if let Some(typed) = settings.problem.keys().find(|typed| !known.contains(&typed.as_str())) {
             return Err(Error::setting(typed, stray_key(typed, &known, catalog)));
         }
@@ -78,9 +84,8 @@ impl Definition {
             Training::read(settings.train.clone(), &catalog.methods).map_err(|error| error.nested("train"))?;
         training.asked = settings.train.keys().filter(|key| file.overrides(&format!("train.{key}"))).cloned().collect();
         let built_in = kind.is_built_in(&correction.into_iter().chain(penalty.map(|(name, _)| name)).collect_vec());
-        let corrections = kind.corrections().into_iter().map(String::from).collect();
         let (files, warnings) = (reader.files.take(), reader.warnings.take());
-        Ok(Self { settings, file: file.clone(), task, training, files, built_in, corrections, warnings })
+        Ok(Self { settings, file: file.clone(), task, training, files, built_in, remedy: kind.remedy(), warnings })
     }
 }
 
@@ -193,6 +198,14 @@ impl Setup for Reader<'_> {
             self.warn(format!("`{a}` and `{b}` count as two nodes; if they are one, spell them alike"));
         }
         Ok(graph)
+    }
+
+    fn program(&self) -> Result<Program> {
+        self.memory.program.clone().map_or_else(|| read_program(&self.file("program")?), Ok)
+    }
+
+    fn setting(&self, key: &str) -> Option<Value> {
+        self.settings.problem.get(key).cloned()
     }
 
     fn warn(&self, warning: String) {

@@ -172,9 +172,9 @@ pub(super) fn read_parameter(
         Amount::Column(heading) => sheet.table.get(heading, false),
     };
     let Some(cells) = cells else { return Ok(vec![f64::NAN; count]) };
-    let first = cells.numbers[rows[0]];
-    for &row in rows {
-        let value = cells.numbers[row];
+    for (place, &row) in rows.iter().enumerate() {
+        let same = if parameter.per_instance { 0 } else { parameter.repeats.as_ref().map_or(place, |own| own[place]) };
+        let (value, first) = (cells.numbers[row], cells.numbers[rows[same]]);
         if parameter.non_negative && value < 0.0 {
             return Err(sheet.table.error(
                 row,
@@ -182,10 +182,11 @@ pub(super) fn read_parameter(
                 format!("a true {name} cannot be negative, and this one is {value}; mend it, or remove the instance"),
             ));
         }
-        if parameter.per_instance && value != first && !(value.is_nan() && first.is_nan()) {
+        if value != first && !(value.is_nan() && first.is_nan()) {
+            let (whose, other) = (if parameter.per_instance { "an instance" } else { "the program" }, rows[same]);
             let message = format!(
-                "an instance has one {name}, but this row has {value} and {} has {first}",
-                sheet.table.row_name(rows[0])
+                "{whose} has one {name}, but this row has {value} and {} has {first}",
+                sheet.table.row_name(other)
             );
             return Err(sheet.table.error(row, cells, message));
         }

@@ -120,7 +120,7 @@ impl Loader {
     pub(super) fn sheet(&self, source: &Source, table: usize, keys: &Keys, columns: Vec<Column>) -> Result<Sheet> {
         let (mut source, spec) = (source.clone(), &self.schema().tables[table]);
         if let Some((elements, frame)) = source.frame.as_mut().and_then(|frame| Some((frame.stacked?, frame))) {
-            let named = arrays::named(frame, elements, spec, &keys.instance, (&keys.element, keys.part.as_ref()));
+            let named = arrays::named(frame, elements, spec, &keys.instance, (&keys.element, &keys.further));
             *frame = named.map_err(|error| error.at(Place::file(&source.path)))?;
             for (parameter, amount) in self.schema().parameters.iter().zip(&self.mapping.sources) {
                 if let Amount::Column(heading) = amount {

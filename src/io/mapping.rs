@@ -26,20 +26,20 @@ pub(crate) struct Mapping {
 }
 
 /// Errors are under their keys, and not yet located.
-pub(super) fn mapping(Definition { settings, file, task, corrections, .. }: &Definition) -> Result<Mapping> {
-    let (schema, correction) = (task.schema(), &settings.correction);
+pub(super) fn mapping(Definition { settings, file, task, remedy, .. }: &Definition) -> Result<Mapping> {
+    let schema = task.schema();
     check_columns(settings, schema)?;
     check_data(&settings.data)?;
     let sources: Vec<Amount> =
         schema.parameters.iter().map(|parameter| source(settings, file, parameter)).collect::<Result<_>>()?;
     let predicted = predicted(settings, schema, &sources)?;
     if let Some(&position) =
-        predicted.iter().find(|&&position| schema.parameters[position].role == Role::Constraint && correction.is_none())
+        predicted.iter().find(|&&position| schema.parameters[position].role == Role::Constraint && !task.corrects())
     {
-        let (name, choices) = (&schema.parameters[position].name, corrections.join(", "));
+        let name = &schema.parameters[position].name;
         return Err(Error::setting(
             format!("predict.{name}"),
-            format!("a wrong {name} can make a decision infeasible, so name a `correction`: one of {choices}"),
+            format!("a wrong {name} can make a decision infeasible, so {remedy}"),
         ));
     }
     let recipe = |((name, predict), &position): ((&String, _), &usize)| {
@@ -74,18 +74,14 @@ pub(super) fn mapping(Definition { settings, file, task, corrections, .. }: &Def
         element_optional: table.fixed.is_none()
             && table.parts.is_none()
             && !settings.columns.contains_key(&table.element),
-        part: table.parts.as_ref().map(|(key, _)| settings.heading(key)),
+        further: table.further_keys().map(|key| settings.heading(key)).collect(),
         order: if table.positional { order.clone() } else { Some(Order::By(Rule::Name)) },
     });
     Ok(Mapping { keys: keys.collect(), sources, recipes })
 }
 
 fn check_columns(settings: &Settings, schema: &Schema) -> Result<()> {
-    let keys = schema
-        .tables
-        .iter()
-        .flat_map(|table| [Some(&table.element), table.parts.as_ref().map(|(key, _)| key)])
-        .flatten();
+    let keys = schema.tables.iter().flat_map(|table| [&table.element].into_iter().chain(table.further_keys()));
     let graph = ["edge", "from", "to", "capacity"].into_iter().filter(|_| settings.problem.contains_key("graph"));
     let names = keys.chain(schema.parameters.iter().map(|parameter| &parameter.name)).map(String::as_str);
     let known: Vec<&str> = ["instance"].into_iter().chain(names).chain(graph).unique().collect();

@@ -20,6 +20,7 @@
 mod arrays;
 mod definition;
 mod encoder;
+mod fields;
 mod loader;
 mod mapping;
 mod order;
@@ -45,4 +46,5 @@ pub(crate) use predictions::{load_predictions, predicted_heading};
 pub use project::{Part, Project};
 pub(crate) use settings::Settings;
 
+pub use crate::formats::program::{parse_program, read_program};
 pub use crate::formats::{ModelFile, Override};

@@ -104,7 +104,7 @@ fn matched(
     read_parameter(
         sheet,
         &rows,
-        &Parameter { non_negative: false, ..parameter.clone() },
+        &Parameter { non_negative: false, repeats: None, ..parameter.clone() },
         &Amount::Column(heading.clone()),
     )
 }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::fields;
 use super::order::{ASK, Order, Precedents, Rule};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -21,7 +22,8 @@ pub(crate) struct Keys {
     pub element: String,
     /// Whether elements may go unnamed, and so stand in the order of the file.
     pub element_optional: bool,
-    pub part: Option<String>,
+    /// The further columns that name an element.
+    pub further: Vec<String>,
     /// The order of the elements. Without one it is that of the rows, on which the instances must then agree.
     pub order: Option<Order>,
 }
@@ -33,8 +35,8 @@ impl Keys {
             ..Column::names(heading)
         };
         let element = Column { optional: self.element_optional, ..column(&self.element, &spec.element) };
-        let part = self.part.iter().zip(&spec.parts).map(|(heading, (key, _))| column(heading, key));
-        self.instance.iter().map(|heading| column(heading, "instance")).chain([element]).chain(part).collect()
+        let further = self.further.iter().zip(spec.further_keys()).map(|(heading, key)| column(heading, key));
+        self.instance.iter().map(|heading| column(heading, "instance")).chain([element]).chain(further).collect()
     }
 }
 
@@ -148,10 +150,7 @@ impl Sheet {
 
     /// The columns that name a row's element, if the file has them.
     pub fn naming(&self) -> impl Iterator<Item = &Cells> {
-        [Some(&self.keys.element), self.keys.part.as_ref()]
-            .into_iter()
-            .flatten()
-            .filter_map(|heading| self.table.get(heading, true))
+        [&self.keys.element].into_iter().chain(&self.keys.further).filter_map(|heading| self.table.get(heading, true))
     }
 
     /// The name of the element in `row`, which is number `place` of its instance.
@@ -198,6 +197,9 @@ impl Sheet {
         by_rows: bool,
     ) -> Result<Vec<usize>> {
         let (what, instance) = (&spec.element, instance_name(key));
+        if let Some(fields) = &spec.fields {
+            return fields::order(fields, &self.table, &self.naming().collect_vec(), &instance, rows);
+        }
         let elements = self.table.names(&self.keys.element);
         let names: Vec<&str> = match &spec.fixed {
             Some(fixed) => fixed.iter().map(String::as_str).collect(),
@@ -218,7 +220,7 @@ impl Sheet {
         let parts = spec
             .parts
             .as_ref()
-            .zip(self.keys.part.as_ref())
+            .zip(self.keys.further.first())
             .map(|((key, values), heading)| (key, values, self.table.names(heading)));
         let width = parts.map_or(1, |(_, values, _)| values.len());
         let describe = |slot: usize| {

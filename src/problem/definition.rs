@@ -61,6 +61,16 @@ pub trait Problem: Send + Sync + Sized + 'static {
         Along::Pieces
     }
 
+    /// Whether a solve takes so long that `bl-s` should make only a few dozen for each instance.
+    fn is_slow(&self) -> bool {
+        false
+    }
+
+    /// The part of the objective of `_decision` that does not come from a [`Role::Linear`] parameter.
+    fn known_term<N: Number>(&self, _decision: &Self::Decision<N>) -> f64 {
+        0.0
+    }
+
     /// `decision` with every amount divided by `divisor`, by which a [`Repair::Scaled`](super::Repair) is checked. The default
     /// serves a decision that is an `N`, a `Vec<N>` or a `Vec<f64>`.
     fn divided<N: Number>(&self, decision: &Self::Decision<N>, divisor: f64) -> Option<Self::Decision<N>> {

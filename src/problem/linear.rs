@@ -7,6 +7,11 @@ use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::piecewise::{Affine, Interval, Number, Traced, envelope};
 
+/// A known term cannot be scaled away, so the ends of a whole line are solved where its slopes outweigh its offsets
+/// this many times.
+const FAR: f64 = 1e6;
+
+/// It returns the amounts, and then the known term if the problem has one.
 type Solver = Box<dyn Fn(&[f64], &Parameters, &Budget) -> Result<Vec<f64>> + Send + Sync>;
 
 /// A problem whose objective is its first parameter times the decision, solved by a function.
@@ -19,6 +24,7 @@ pub struct Linear {
     schema: Schema,
     solver: Solver,
     tolerance: f64,
+    has_term: bool,
 }
 
 impl Linear {
@@ -39,7 +45,19 @@ impl Linear {
         for (position, parameter) in schema.parameters.iter_mut().enumerate() {
             parameter.role = if position == 0 { Role::Linear } else { Role::Known };
         }
-        Self { schema, solver: Box::new(solver), tolerance: 0.0 }
+        Self { schema, solver: Box::new(solver), tolerance: 0.0, has_term: false }
+    }
+
+    /// The same, for an objective with a further term that the decision alone determines, such as a fee. `solver`
+    /// optimizes the sum of both, and returns that term beside the amounts.
+    pub fn with_term(
+        schema: Schema,
+        solver: impl Fn(&[f64], &Parameters, &Budget) -> Result<(Vec<f64>, f64)> + Send + Sync + 'static,
+    ) -> Self {
+        let joined = move |objective: &[f64], known: &Parameters, budget: &Budget| {
+            solver(objective, known, budget).map(|(amounts, term)| [amounts, vec![term]].concat())
+        };
+        Self { has_term: true, ..Self::cancellable(schema, joined) }
     }
 
     /// Allows the solver to miss the optimum by this relative gap.
@@ -49,8 +67,8 @@ impl Linear {
 
     fn call(&self, objective: &[f64], known: &Parameters, budget: &Budget) -> Result<Vec<f64>> {
         let amounts = (self.solver)(objective, known, budget)?;
-        if amounts.len() != objective.len() {
-            let (got, elements) = (amounts.len(), objective.len());
+        let (got, elements) = (amounts.len() - usize::from(self.has_term), objective.len());
+        if got != elements {
             return Err(Error::solver(format!("the solver returned {got} amounts for {elements} elements")));
         }
         match amounts.iter().find(|amount| !amount.is_finite()) {
@@ -79,11 +97,19 @@ impl Problem for Linear {
     }
 
     fn objective<N: Number>(&self, decision: &Vec<f64>, truth: &Parameters) -> N {
-        dot(decision, &truth[0]).into()
+        (dot(decision, &truth[0]) + self.known_term::<N>(decision)).into()
     }
 
-    fn amounts<N: Number>(&self, decision: &Vec<f64>, _: usize) -> Vec<N> {
-        lift_all(decision)
+    fn amounts<N: Number>(&self, decision: &Vec<f64>, elements: usize) -> Vec<N> {
+        lift_all(&decision[..elements])
+    }
+
+    fn known_term<N: Number>(&self, decision: &Vec<f64>) -> f64 {
+        if self.has_term { decision[decision.len() - 1] } else { 0.0 }
+    }
+
+    fn is_slow(&self) -> bool {
+        true
     }
 
     fn convert(
@@ -94,17 +120,34 @@ impl Problem for Linear {
         emit: Emit<'_, Self::Decision<Traced>>,
     ) -> Result<()> {
         let sign = self.schema.sense.sign();
-        let costs: Vec<Affine> = lines[0].iter().map(|&line| line * sign).collect();
+        let term = self.has_term.then_some(Affine::from(1.0));
+        let costs: Vec<Affine> = lines[0].iter().chain(&term).map(|&line| line * sign).collect();
         let known: Vec<Vec<f64>> =
             lines[1..].iter().map(|lines| lines.iter().map(|line| line.offset).collect()).collect();
         let solve = |costs: &[f64]| {
             let objective = if sign > 0.0 { Cow::from(costs) } else { costs.iter().map(|cost| -cost).collect() };
-            self.call(&objective, &known, budget)
+            self.call(&objective[..lines[0].len()], &known, budget)
         };
-        envelope(&costs, window, self.tolerance, budget, solve, emit)
+        let solved = if self.has_term { within_reach(&costs, window) } else { window };
+        let stretch = |end: f64| match end {
+            _ if end == solved.start => window.start,
+            _ if end == solved.end => window.end,
+            _ => end,
+        };
+        envelope(&costs, solved, self.tolerance, budget, solve, |Interval { start, end }, decision| {
+            emit(Interval::new(stretch(start), stretch(end)), decision)
+        })
     }
 
     fn tolerance(&self) -> f64 {
         self.tolerance
     }
+}
+
+/// `window` with its infinite ends brought in.
+fn within_reach(costs: &[Affine], window: Interval) -> Interval {
+    let size = |part: fn(&Affine) -> f64| costs.iter().map(|cost| part(cost).abs()).sum::<f64>();
+    let ends = [window.start, window.end].into_iter().filter(|end| end.is_finite());
+    let far = FAR * ends.fold(size(|cost| cost.offset) / size(|cost| cost.slope), |most, end| most.max(end.abs()));
+    window.intersect(Interval::new(-far, far))
 }

@@ -19,7 +19,9 @@
 
 mod correction;
 mod definition;
+mod erased;
 mod linear;
+mod packing;
 mod parts;
 mod passes;
 mod penalty;
@@ -31,9 +33,13 @@ pub(crate) use correction::NoCorrection;
 pub use correction::{Correction, Repair};
 pub(crate) use definition::lift_all;
 pub use definition::{Along, Emit, Problem, convert_by_tracing, lift};
+pub(crate) use erased::{Against, Answer, Passes};
+pub use erased::{Loss, Outcome};
 pub use linear::Linear;
-pub use parts::{Loss, Outcome};
+pub(crate) use packing::{Packing, PackingLp, Share, Spot};
+pub(crate) use passes::Regret;
 pub use penalty::{LostObjective, NoPenalty, Penalty, PerElement, Rate};
+pub(crate) use schema::Fields;
 pub use schema::{Parameter, Parameters, Role, Schema, Sense, Table};
 pub(crate) use sums::subset_sums;
 pub use sums::{dot, indicator, total};

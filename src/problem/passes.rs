@@ -3,10 +3,10 @@
 //!
 //! Correct and Evaluate are written over [`Number`], so plain evaluation and the piecewise loss are the same code.
 
-use super::{Correction, Emit, Parameters, Penalty, Problem, Repair, Schema, Sense};
+use super::{Against, Correction, Emit, Loss, Outcome, Parameters, Penalty, Problem, Repair, Schema, Sense};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
-use crate::piecewise::{Affine, Interval, NOISE, Number, Traced};
+use crate::piecewise::{Affine, Interval, NOISE, Number, Piecewise, Ratio, Real, Traced};
 
 /// Convert: splits `window` wherever the solver's decision changes, and emits each interval with its decision.
 pub fn convert<P: Problem>(
@@ -96,6 +96,54 @@ pub struct Regret<N> {
     pub divisor: Option<N>,
 }
 
+impl<N: Number> Regret<N> {
+    /// That of a decision which is `gap` worse than the optimum, and pays no penalty.
+    #[inline]
+    pub fn of_gap(gap: N) -> Self {
+        Self { gap: [gap, N::zero()], penalty: [N::zero(); 2], divisor: None }
+    }
+
+    /// The same, with the gap as a distance. A scaled decision is feasible, so its gap is one already.
+    #[inline]
+    pub fn unsigned(mut self) -> Self {
+        self.gap[0] = if self.divisor.is_none() { self.gap[0].abs() } else { self.gap[0] };
+        self
+    }
+}
+
+impl Regret<Real> {
+    /// Fails if the decision beats the optimum by more than the solver's relative `tolerance` explains.
+    #[inline]
+    pub(crate) fn outcome(self, against: Against<'_>, tolerance: f64, corrected: bool) -> Result<Outcome> {
+        let Against { truth, optimum, loss, .. } = against;
+        let value = |[whole, divided]: [Real; 2]| (whole + divided / self.divisor.map_or(1.0, |divisor| divisor.0)).0;
+        let gap = value(self.gap);
+        if !gap.is_finite() {
+            return Err(Error::solver(format!("a decision's regret is {gap}")));
+        }
+        // The optimum may be a small difference of large parameters, so those set the scale too.
+        let scale = || truth.iter().flatten().fold(optimum.abs(), |most, value| most.max(value.abs()));
+        if loss == Loss::PostHoc && gap < 0.0 && -gap > (1e-6 + 2.0 * tolerance) * scale() {
+            let message =
+                format!("the solver is not optimal: a feasible decision beats its true optimum {optimum} by {}", -gap);
+            return Err(Error::solver(message));
+        }
+        Ok(Outcome { optimum, lost: gap.abs(), penalty: value(self.penalty), corrected })
+    }
+}
+
+impl Regret<Traced> {
+    /// Continues `function` with this regret, up to `end`.
+    #[inline]
+    pub fn append(self, function: &mut Piecewise, end: f64) {
+        let (line, numerator) = ((self.gap[0] + self.penalty[0]).line(), (self.gap[1] + self.penalty[1]).line());
+        match self.divisor {
+            Some(divisor) => function.push_ratio(end, line, Ratio { numerator, denominator: divisor.line() }),
+            None => function.push(end, line),
+        }
+    }
+}
+
 /// Evaluate: the post-hoc regret of `decision` after `repair`.
 #[inline]
 pub fn evaluate<P: Problem, N: Number>(
@@ -111,7 +159,7 @@ pub fn evaluate<P: Problem, N: Number>(
     let gap_of = |objective: N| (objective - N::from(optimum)) * sign;
     let planned = || problem.try_objective(decision, truth);
     Ok(match repair {
-        None => Regret { gap: [gap_of(planned()?), zero], penalty: [zero; 2], divisor: None },
+        None => Regret::of_gap(gap_of(planned()?)),
         Some(Repair::Replaced { decision: corrected, changed }) => {
             let (objective, rate) = (problem.try_objective(corrected, truth)?, valid(penalty.per_unit_lost())?);
             let lost = if rate > 0.0 { ((objective - planned()?) * sign).max(zero) * rate } else { zero };
@@ -119,8 +167,7 @@ pub fn evaluate<P: Problem, N: Number>(
             Regret { gap: [gap_of(objective), zero], penalty: [charge, zero], divisor: None }
         }
         Some(Repair::Recourse { decision: completed, cost }) => {
-            let gap = gap_of(problem.try_objective(completed, truth)?) + *cost;
-            Regret { gap: [gap, zero], penalty: [zero; 2], divisor: None }
+            Regret::of_gap(gap_of(problem.try_objective(completed, truth)?) + *cost)
         }
         Some(&Repair::Scaled { divisor }) => {
             let (planned, rate) = (planned()?, valid(penalty.per_unit_lost())?);

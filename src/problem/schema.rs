@@ -1,11 +1,13 @@
 //! The description of a problem's data: its tables of elements and its parameters.
 
+use std::sync::Arc;
+
 /// One instance's parameters: a vector for each [`Parameter`] of the [`Schema`], in that order, with a number for
 /// each element.
 pub type Parameters<N = f64> = [Vec<N>];
 
 /// Whether the objective is a cost or a gain.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
 pub enum Sense {
     /// Lower is better.
     Minimize,
@@ -28,7 +30,7 @@ impl Sense {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
-    /// The objective is this parameter times the decision's amounts. It belongs to the first table.
+    /// The objective is this parameter times the decision's amounts, plus any known term. It belongs to the first table.
     Linear,
     /// It enters the objective in some other way.
     Objective,
@@ -54,12 +56,14 @@ pub struct Parameter {
     pub per_instance: bool,
     /// Whether a negative true value is bad input.
     pub non_negative: bool,
+    /// For each element, the first that shares its value, if the parameter has fewer fields than its table.
+    pub(crate) repeats: Option<Arc<[usize]>>,
 }
 
 impl Parameter {
     /// A number of any sign for each element of the first table.
     pub fn new(name: &str, role: Role) -> Self {
-        Self { name: name.to_owned(), role, table: 0, per_instance: false, non_negative: false }
+        Self { name: name.to_owned(), role, table: 0, per_instance: false, non_negative: false, repeats: None }
     }
 
     /// Its true values are zero or more.
@@ -86,12 +90,30 @@ pub struct Table {
     pub positional: bool,
     /// A second naming column and its values, where each element has a row for each value: a job's machines.
     pub parts: Option<(String, Vec<String>)>,
+    /// The columns that name a program's elements. The first is `element`.
+    pub(crate) fields: Option<Arc<Fields>>,
+}
+
+/// Elements that are named by one or more columns together.
+#[derive(Debug)]
+pub(crate) struct Fields {
+    pub columns: Vec<String>,
+    /// For each element, its name in each column.
+    pub elements: Vec<Vec<String>>,
+}
+
+impl Fields {
+    /// How messages call `names`, which are one element's.
+    pub fn describe(&self, names: &[impl AsRef<str>]) -> String {
+        let each = self.columns.iter().zip(names).map(|(column, name)| format!("{column} `{}`", name.as_ref()));
+        each.collect::<Vec<_>>().join(" and ")
+    }
 }
 
 impl Table {
     /// A table whose instances each list their own elements.
     pub fn new(element: &str) -> Self {
-        Self { element: element.to_owned(), fixed: None, positional: true, parts: None }
+        Self { element: element.to_owned(), fixed: None, positional: true, parts: None, fields: None }
     }
 
     /// Declares that the solver would do as well with the elements in any order.
@@ -102,6 +124,17 @@ impl Table {
     /// A table in which every instance has exactly these elements.
     pub fn fixed(element: &str, names: Vec<String>) -> Self {
         Self { fixed: Some(names), ..Self::new(element).unordered() }
+    }
+
+    /// A table in which every instance has exactly the elements of `fields`, which has at least one column.
+    pub(crate) fn of_fields(fields: Fields) -> Self {
+        let table = Self::fixed(&fields.columns[0], fields.elements.iter().map(|names| names.join("/")).collect());
+        Self { fields: Some(Arc::new(fields)), ..table }
+    }
+
+    /// The columns that name an element, after the first.
+    pub(crate) fn further_keys(&self) -> impl Iterator<Item = &String> {
+        self.parts.iter().map(|(key, _)| key).chain(self.fields.iter().flat_map(|fields| &fields.columns[1..]))
     }
 
     /// The table's name in a problem file: `nodes`, `edges`.
@@ -125,13 +158,15 @@ pub struct Schema {
     pub binary: bool,
     /// The weight and capacity parameters, if the only constraint is a knapsack's.
     pub(crate) knapsack: Option<(usize, usize)>,
+    /// The names of a decision's amounts, if it is a plan with variables of its own.
+    pub(crate) variables: Option<Arc<[String]>>,
 }
 
 impl Schema {
     /// A problem over one table.
     pub fn new(sense: Sense, table: Table, parameters: impl Into<Vec<Parameter>>) -> Self {
-        let parameters = parameters.into();
-        Self { sense, tables: vec![table], parameters, decision: "decision".into(), binary: false, knapsack: None }
+        let (tables, parameters, decision) = (vec![table], parameters.into(), "decision".into());
+        Self { sense, tables, parameters, decision, binary: false, knapsack: None, variables: None }
     }
 
     /// Names the decision's column.
@@ -142,6 +177,21 @@ impl Schema {
     /// Declares that every amount of a decision is 0 or 1.
     pub fn binary(self) -> Self {
         Self { binary: true, ..self }
+    }
+
+    /// Declares that a decision is a plan: it has an amount for each of these `variables`, and not for each element.
+    pub fn planning(self, variables: Vec<String>) -> Self {
+        Self { variables: Some(variables.into()), ..self }
+    }
+
+    /// The variables of a plan, if a decision is one.
+    pub fn variables(&self) -> Option<&[String]> {
+        self.variables.as_deref()
+    }
+
+    /// How many amounts a decision has, for an instance with these parameters.
+    pub fn amounts<N>(&self, parameters: &Parameters<N>) -> usize {
+        self.variables().map_or_else(|| self.elements(parameters), <[String]>::len)
     }
 
     /// The position of the parameter called `name`.

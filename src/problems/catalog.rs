@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AnyKind, Kind, cheapest_flow, flow_shop, knapsack, max_flow, vertex_cover};
+use super::{AnyKind, Kind, cheapest_flow, flow_shop, knapsack, max_flow, program, vertex_cover};
 use crate::error::{Error, Result};
 use crate::message::unknown;
 use crate::problem::Problem;
@@ -17,7 +17,7 @@ pub struct Catalog {
 
 impl Default for Catalog {
     fn default() -> Self {
-        Self { kinds: Vec::new(), methods: Method::ALL.to_vec() }
+        Self { kinds: vec![Arc::new(program::ProgramKind::default())], methods: Method::ALL.to_vec() }
             .with(knapsack::kind())
             .with(max_flow::kind())
             .with(vertex_cover::kind())

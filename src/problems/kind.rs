@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Graph;
 use crate::error::{Error, ErrorKind, Result};
+use crate::lp::Program;
 use crate::message::{some_of, unknown};
 use crate::problem::{
     Correction, NoCorrection, NoPenalty, Parameter, Penalty, PerElement, Problem, Rate, Role, Schema, Task,
@@ -21,6 +22,10 @@ pub trait Setup {
     fn graph(&self) -> Result<Graph>;
     /// A further column of the graph's file: a number that is zero or more for each edge.
     fn graph_column(&self, name: &str) -> Result<Vec<f64>>;
+    /// The LP or MILP in the file under `program`.
+    fn program(&self) -> Result<Program>;
+    /// Whatever stands under `key`, if anything does.
+    fn setting(&self, key: &str) -> Option<toml::Value>;
     /// Whether the data has the table called `name`.
     fn has_table(&self, name: &str) -> bool;
     /// Tells the user of something that is allowed, and probably a slip.
@@ -177,7 +182,15 @@ pub(crate) trait AnyKind: Send + Sync {
     fn name(&self) -> &str;
     /// The settings that it reads, apart from its parameters.
     fn keys(&self) -> &[String];
+    /// Those that it reads if they are there.
+    fn optional_keys(&self) -> &[&str] {
+        &[]
+    }
     fn corrections(&self) -> Vec<&str>;
+    /// What a problem file must do before it can predict a constraint.
+    fn remedy(&self) -> String {
+        format!("name a `correction`: one of {}", self.corrections().join(", "))
+    }
     /// Whether the problem, and these corrections and penalties of it, are all this crate's code.
     fn is_built_in(&self, names: &[&str]) -> bool;
     /// The penalties that suit `correction`.

@@ -20,6 +20,7 @@ mod graph;
 mod kind;
 pub mod knapsack;
 pub mod max_flow;
+pub(crate) mod program;
 pub mod vertex_cover;
 
 pub use catalog::Catalog;

@@ -20,6 +20,7 @@ const SAMPLES: usize = 8;
 /// change its answer, or has a `convert` that disagrees with `solve`.
 pub fn check_exactness(data: &Dataset, model: &LinearModel, seed: u64) -> Result<()> {
     without_pieces(data).map_or(Ok(()), |reason| Err(Error::new(ErrorKind::Unsuited, reason)))?;
+    let data = &data.lenient();
     let (layout, task) = (data.layout(), data.task());
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let skew = LinearModel::from_fn(layout, |index| model.coefficients()[index] * random.random_range(-1.0..1.0));
@@ -30,7 +31,11 @@ pub fn check_exactness(data: &Dataset, model: &LinearModel, seed: u64) -> Result
             let mut random = ChaCha8Rng::seed_from_u64(line_seed.wrapping_add(at as u64));
             let (truth, optimum) = (&instance.truth, data.optima()[at]);
             let lines = layout.complete(instance, |block| line.construct(at, instance, block))?;
-            let function = loss_along(data, at, &line, Loss::PostHoc, Interval::ALL)?;
+            let function = match loss_along(data, at, &line, Loss::PostHoc, Interval::ALL) {
+                // A program has no pieces on a line that moves both its objective and its sides.
+                Err(error) if error.kind() == ErrorKind::Unsuited => return Ok(()),
+                function => function?,
+            };
             // The γ at which the slopes weigh as much as the offsets.
             let moving = || lines.iter().flatten().filter(|line| line.slope != 0.0);
             let unit = moving().map(|line| line.offset.abs()).sum::<f64>() / moving().map(|line| line.slope.abs()).sum::<f64>();

@@ -56,7 +56,7 @@ pub struct Step {
     pub seconds: f64,
     /// The searches of this round of `bl-s` that were past a limit, and so left the model as it was.
     pub skipped: Option<usize>,
-    /// The solver calls of this epoch.
+    /// The solver calls of this epoch, or of this round of a frugal `bl-s`.
     pub solver_calls: Option<u64>,
     /// The cache look-ups of this epoch.
     pub lookups: Option<u64>,
@@ -91,4 +91,7 @@ pub struct Effort {
 pub(crate) enum Search {
     WholeLine,
     Window,
+    /// Windows, among the decisions that the solver has given.
+    Cached,
+    Points,
 }

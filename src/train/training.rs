@@ -169,8 +169,9 @@ impl Training {
         let (started, method, mut settings) = (Instant::now(), self.method, self.clone());
         self.check(&run.data, run.init.as_ref())?;
         let budget = run.data.budget().limited_to(self.time_limit);
+        let strict = run.data.under(&budget);
         (run.data, run.valid, run.seed) =
-            (run.data.under(&budget), run.valid.map(|valid| valid.under(&budget)), self.seed);
+            (strict.lenient(), run.valid.map(|valid| valid.under(&budget).lenient()), self.seed);
 
         let result = (method.train)(&mut settings.settings, &mut run);
         let Report { mut start, starts_at_ridge, latest, history, stop_reason, search, effort, records } = run.report;
@@ -187,6 +188,10 @@ impl Training {
             return Err(Error::input(
                 "a coefficient overflowed; the features and parameters are on scales too far apart",
             ));
+        }
+        let failure = run.data.task().was_lenient().then(|| strict.evaluate(&model).err()).flatten();
+        if let Some(error) = failure.filter(|error| !error.is_stop()) {
+            return Err(error.within(format_args!("{method} found no model that works for all the training data")));
         }
 
         let had_no_round = history.len() <= 1 && effort.is_none_or(|effort| effort.epochs == 0);

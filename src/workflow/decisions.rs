@@ -4,16 +4,17 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
+use super::plans::{self, Attempt};
 use crate::data::{Instance, Predictor};
 use crate::error::Result;
 use crate::formats::{CsvWriter, Source};
 use crate::io::{Files, Loader, Need, Part, Project, Selection, predicted_heading};
 use crate::model::Model;
 use crate::parallel::try_map;
-use crate::problem::Decided;
+use crate::problem::Schema;
 use crate::problems::Amount;
 
-/// A row for each element of the data, in the order of its files.
+/// A row for each element of the data, in the order of its files, or for each variable of each plan.
 pub struct Decisions {
     /// The headings of the names, and those of the numbers.
     headings: (Vec<String>, Vec<String>),
@@ -21,7 +22,8 @@ pub struct Decisions {
     /// For each predicted parameter, its table and its position in the schema.
     predicted: Vec<(usize, usize)>,
     /// Each instance's predicted parameters and decision.
-    instances: Vec<(Vec<Vec<f64>>, Decided)>,
+    instances: Vec<(Vec<Vec<f64>>, Attempt)>,
+    schema: Schema,
     revealed: bool,
 }
 
@@ -56,10 +58,16 @@ fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisi
     let instances = loader.instances(sheets, &chosen.instances, model.layout())?;
     let decided = try_map(instances.par_iter(), |instance| {
         let predicted = model.layout().parameters_of(model, instance)?;
-        let decided = loader.task.decide(predicted.clone(), instance.is_revealed().then_some(&instance.truth[..]));
+        let decided = Attempt::new(&loader.task, &predicted, instance);
         let named = |error: crate::Error| loader.file.locate(error.within(format_args!("instance {}", instance.name)));
         Ok((predicted, decided.map_err(named)?))
     })?;
+    let failed = instances.iter().zip(&decided).filter_map(|(one, (_, own))| Some((&one.name, own.failure.as_ref()?)));
+    for (status, group) in &failed.sorted_by_key(|(_, failure)| failure.0).chunk_by(|(_, failure)| failure.0) {
+        let group = group.collect_vec();
+        let (count, (first, (_, cause))) = (group.len(), group[0]);
+        loader.warn([format!("{count} instance(s) are marked `{status}`, such as `{first}`: {cause}")]);
+    }
     let has_some = |instance: &&Instance| {
         recipes.iter().any(|recipe| instance.truth[recipe.position].iter().any(|value| !value.is_nan()))
     };
@@ -77,24 +85,23 @@ fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisi
     }));
 
     let first = &sheets.0[0];
-    let keys = first
-        .keys
-        .instance
-        .iter()
-        .map(|heading| first.table.names(heading))
-        .chain(sheets.0.iter().flat_map(|sheet| sheet.naming()));
+    let keys = first.keys.instance.iter().map(|heading| first.table.names(heading).heading.clone());
+    let elements = sheets.0.iter().flat_map(|sheet| sheet.naming()).map(|cells| cells.heading.clone()).collect_vec();
     let predictions = recipes.iter().filter_map(|recipe| match &loader.mapping.sources[recipe.position] {
         Amount::Column(heading) => Some(predicted_heading(heading)),
         Amount::Number(_) => None,
     });
     let (decision, revealed) = (&loader.schema().decision, instances.iter().any(Instance::is_revealed));
     let scores = [format!("corrected_{decision}"), "penalty".into(), "regret".into()].into_iter().filter(|_| revealed);
-    let headings = (
-        keys.map(|cells| cells.heading.clone()).collect(),
-        predictions.chain([decision.clone()]).chain(scores).collect(),
-    );
+    let headings = match loader.schema().variables() {
+        Some(_) => {
+            let numbers = plans::NUMBERS.map(String::from).into_iter().take(if revealed { usize::MAX } else { 1 });
+            (keys.chain(plans::NAMES.map(String::from)).collect(), numbers.collect())
+        }
+        None => (keys.chain(elements).collect(), predictions.chain([decision.clone()]).chain(scores).collect()),
+    };
     let predicted = recipes.iter().map(|recipe| (recipe.parameter.table, recipe.position)).collect();
-    Ok(Decisions { headings, chosen, predicted, instances: decided, revealed })
+    Ok(Decisions { headings, chosen, predicted, instances: decided, schema: loader.schema().clone(), revealed })
 }
 
 /// A parameter of the whole instance has one value for all its rows.
@@ -108,14 +115,29 @@ impl Decisions {
         (&self.headings.0, &self.headings.1)
     }
 
-    /// The decision in each row of the first table.
+    /// The decision in each row of the first table, or one plan after the other.
     pub fn amounts(&self) -> Vec<f64> {
+        if self.schema.variables().is_some() {
+            return self.instances.iter().flat_map(|(_, attempt)| attempt.decided.amounts.clone()).collect();
+        }
         let rows = self.chosen.sheets.file_order(0, &self.chosen.instances);
-        rows.map(|(_, instance, place)| value_at(&self.instances[instance].1.amounts, place)).collect()
+        rows.map(|(_, instance, place)| value_at(&self.instances[instance].1.decided.amounts, place)).collect()
     }
 
     /// Calls `visit` with each row's names and numbers. Cells that do not apply are empty or NaN.
     pub fn each_row(&self, mut visit: impl FnMut(&[&str], &[f64])) {
+        if self.schema.variables().is_none() {
+            return self.each_element(visit);
+        }
+        for (&instance, (_, attempt)) in self.chosen.instances.iter().zip(&self.instances) {
+            let key = self.chosen.sheets.key(instance).iter().map(String::as_str);
+            attempt.each_row(&self.schema, |names, numbers| {
+                visit(&key.clone().chain(names).collect_vec(), &numbers[..self.headings.1.len()]);
+            });
+        }
+    }
+
+    fn each_element(&self, mut visit: impl FnMut(&[&str], &[f64])) {
         let (mut names, mut numbers, mut begun) = (Vec::new(), Vec::new(), vec![false; self.instances.len()]);
         for table in 0..self.chosen.sheets.0.len() {
             for (row, instance, place) in self.chosen.sheets.file_order(table, &self.chosen.instances) {
@@ -124,7 +146,7 @@ impl Decisions {
                 for (other, sheet) in self.chosen.sheets.0.iter().enumerate() {
                     names.extend(sheet.naming().map(|cells| if other == table { cells.name(row) } else { "" }));
                 }
-                let (predicted, decided) = &self.instances[instance];
+                let (predicted, Attempt { decided, .. }) = &self.instances[instance];
                 let cell = |values: &[f64], own: usize| {
                     if own == table { value_at(values, place) } else { f64::NAN }
                 };

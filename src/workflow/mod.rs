@@ -2,6 +2,7 @@
 
 mod decisions;
 mod fit;
+mod plans;
 mod schedule;
 
 pub(crate) use decisions::decide_files;

@@ -66,7 +66,8 @@ impl<L: Surrogate> Descent<L> {
         seed: u64,
     ) -> Result<Ground<'a>> {
         let units = if self.scale_targets == Some(true) { spreads.to_vec() } else { vec![1.0; spreads.len()] };
-        let targets = L::NEEDS_TARGETS.then(|| data.map(|_, instance| data.task().solve(&lift(&instance.truth))));
+        let targets = L::NEEDS_TARGETS
+            .then(|| data.map(|_, instance| data.task().answer(&lift(&instance.truth), data.layout().parameters())));
         let basis = Basis {
             data: data.clone(),
             targets: targets.transpose()?.unwrap_or_default(),

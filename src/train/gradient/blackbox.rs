@@ -56,7 +56,7 @@ impl Surrogate for Blackbox {
         let (sign, lambda) = (schema.sense.sign(), self.lambda.expect("candidates have a λ"));
         let rule = move |oracle: &mut Oracle<'_>, at: usize, truth: &[f64], values: &mut [f64]| {
             let decision = oracle.decide(at, 0, values)?;
-            for ((value, truth), best) in values.iter_mut().zip(truth).zip(&basis.targets[at]) {
+            for ((value, truth), best) in values.iter_mut().zip(truth).zip(&basis.targets[at].amounts) {
                 *value += if is_hamming { sign * lambda * (1.0 - 2.0 * best) } else { lambda * truth };
             }
             let (changes, factor) = (oracle.decide(at, 1, values)?.into_iter().zip(decision), sign / lambda);

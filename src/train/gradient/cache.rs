@@ -14,7 +14,7 @@ use crate::data::Dataset;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::LinearModel;
 use crate::piecewise::{Amounts, Real, fits};
-use crate::problem::{dot, lift, subset_sums};
+use crate::problem::{Answer, dot, lift, subset_sums};
 use crate::train::Step;
 use crate::train::records::{Agreement, Audited, CacheRecords, CachedSolution, ElementShare, Picks};
 
@@ -27,6 +27,7 @@ struct Region {
     solutions: Vec<usize>,
     /// Where decisions are 0 or 1, the solutions again, with a byte for every eight elements.
     bytes: Vec<u8>,
+    has_terms: bool,
     known: FxHashMap<Vec<(usize, u64)>, usize>,
     /// Solutions with the values that produced them, scaled to length one.
     sources: Vec<(usize, Vec<f64>)>,
@@ -35,7 +36,7 @@ struct Region {
 /// Answers a gradient's calls for optimal decisions, from the solver or without it.
 pub(super) struct Oracle<'a> {
     data: &'a Dataset,
-    targets: &'a [Vec<f64>],
+    targets: &'a [Answer],
     settings: &'a Caching,
     /// Each instance's parameters, with the last values asked for in the place of the predicted one.
     parameters: Vec<Vec<Vec<Real>>>,
@@ -43,6 +44,8 @@ pub(super) struct Oracle<'a> {
     region_of: Vec<usize>,
     regions: Vec<Region>,
     records: CacheRecords,
+    /// The known term of each solution in the records.
+    terms: Vec<f64>,
     picks: BTreeMap<(usize, usize), u64>,
     /// A stream of its own, so that `p_solve` leaves the order of the batches alone.
     random: ChaCha8Rng,
@@ -70,6 +73,7 @@ impl<'a> Oracle<'a> {
             region_of: Vec::new(),
             regions: Vec::new(),
             records: CacheRecords::default(),
+            terms: Vec::new(),
             picks: BTreeMap::new(),
             random,
             epoch: 0,
@@ -100,9 +104,8 @@ impl<'a> Oracle<'a> {
         let mut numbers = FxHashMap::default();
         let mut members: Vec<Vec<usize>> = Vec::new();
         for (at, instance) in self.data.instances().iter().enumerate() {
-            let region = *numbers
-                .entry((self.targets[at].len(), self.data.task().region(&instance.truth)))
-                .or_insert(members.len());
+            let key = self.data.task().region(&instance.truth, self.data.layout().parameters());
+            let region = *numbers.entry((self.targets[at].amounts.len(), key)).or_insert(members.len());
             members.resize(members.len().max(region + 1), Vec::new());
             members[region].push(at);
             self.region_of.push(region);
@@ -111,21 +114,18 @@ impl<'a> Oracle<'a> {
 
         let start = self.settings.cache.unwrap_or_default();
         for members in members {
-            let (first, elements) = (members[0], self.targets[members[0]].len());
+            let (first, elements) = (members[0], self.targets[members[0]].amounts.len());
             if matches!(start, CacheStart::Targets | CacheStart::TargetsAndEmpty) {
                 for &at in &members {
-                    self.store(
-                        at,
-                        &self.targets[at],
-                        Some(&self.data.instances()[at].truth[self.data.layout().parameters()[0]]),
-                    );
+                    let truth = &self.data.instances()[at].truth[self.data.layout().parameters()[0]];
+                    self.store(at, &self.targets[at].amounts, self.targets[at].term, Some(truth));
                 }
             }
             if start != CacheStart::Targets {
-                self.store(first, &vec![0.0; elements], None);
+                self.store(first, &vec![0.0; elements], 0.0, None);
             }
             if start == CacheStart::Filter {
-                self.store(first, &self.filter(&members, elements)?, None);
+                self.store(first, &self.filter(&members, elements)?, 0.0, None);
             }
         }
         Ok(())
@@ -142,7 +142,8 @@ impl<'a> Oracle<'a> {
                 )),
             };
         }
-        let chosen = |element: usize| OrderedFloat(members.iter().map(|&at| self.targets[at][element]).sum::<f64>());
+        let chosen =
+            |element: usize| OrderedFloat(members.iter().map(|&at| self.targets[at].amounts[element]).sum::<f64>());
         let mut mask = vec![1.0; elements];
         (0..elements)
             .sorted_by_cached_key(|&element| chosen(element))
@@ -153,9 +154,9 @@ impl<'a> Oracle<'a> {
 
     /// The decision of instance number `at` for `values`. `call` tells Blackbox's two calls apart.
     pub fn decide(&mut self, at: usize, call: usize, values: &[f64]) -> Result<Vec<f64>> {
-        let decision = if let Some(inferred) = self.infer(at, values) {
+        let Answer { amounts: decision, term, .. } = if let Some(amounts) = self.infer(at, values) {
             self.inferences += 1;
-            inferred
+            Answer { amounts, ..Answer::default() }
         } else if let Some((solution, decision)) = self.look_up(at, values) {
             self.lookups += 1;
             self.pick(solution, call);
@@ -166,19 +167,19 @@ impl<'a> Oracle<'a> {
             self.solve(at, values)?
         };
         if !self.region_of.is_empty() {
-            let solution = self.store(at, &decision, Some(values));
+            let solution = self.store(at, &decision, term, Some(values));
             self.pick(solution, call);
         }
         Ok(decision)
     }
 
-    fn solve(&mut self, at: usize, values: &[f64]) -> Result<Vec<f64>> {
+    fn solve(&mut self, at: usize, values: &[f64]) -> Result<Answer> {
         let parameters = &mut self.parameters[at];
         parameters[self.data.layout().parameters()[0]]
             .iter_mut()
             .zip(values)
             .for_each(|(own, &value)| *own = Real(value));
-        self.data.task().solve(parameters)
+        self.data.task().answer(parameters, self.data.layout().parameters())
     }
 
     /// The weights and the capacity, if the problem is a knapsack.
@@ -206,9 +207,10 @@ impl<'a> Oracle<'a> {
         let sign = self.data.task().schema().sense.sign();
         let entries = |solution: usize| self.records.solutions[solution].entries.iter();
         let region = &self.regions[self.region_of[at]];
-        let best = if region.bytes.is_empty() {
+        let best = if region.bytes.is_empty() || region.has_terms {
             let cost = |solution: usize| {
-                sign * entries(solution).map(|&(element, amount)| amount * values[element]).sum::<f64>()
+                let linear = entries(solution).map(|&(element, amount)| amount * values[element]).sum::<f64>();
+                sign * (linear + self.terms[solution])
             };
             region.solutions.iter().copied().min_by_key(|&solution| OrderedFloat(cost(solution)))?
         } else {
@@ -241,10 +243,12 @@ impl<'a> Oracle<'a> {
         Some(decision)
     }
 
-    fn store(&mut self, at: usize, decision: &Vec<f64>, values: Option<&[f64]>) -> usize {
+    fn store(&mut self, at: usize, decision: &Vec<f64>, term: f64, values: Option<&[f64]>) -> usize {
         let (region, solutions) = (&mut self.regions[self.region_of[at]], &mut self.records.solutions);
-        let key = decision.entries().map(|(element, amount)| (element, amount.to_bits())).collect();
-        *region.known.entry(key).or_insert_with(|| {
+        let key = decision.entries().chain([(decision.len(), term)]).map(|(at, number)| (at, number.to_bits()));
+        *region.known.entry(key.collect()).or_insert_with(|| {
+            self.terms.push(term);
+            region.has_terms |= term != 0.0;
             region.solutions.push(solutions.len());
             if self.data.task().schema().binary {
                 let byte =
@@ -271,7 +275,7 @@ impl<'a> Oracle<'a> {
     /// Its solver calls are not counted, and their results not cached: an audit changes nothing.
     fn audit(&mut self, at: usize, values: &[f64], decision: &Vec<f64>) -> Result<()> {
         if self.settings.audit == Some(true) {
-            let solved = self.solve(at, values)?;
+            let solved = self.solve(at, values)?.amounts;
             let weights = |decision: &Vec<f64>| {
                 self.knapsack(at).map(|(weights, _)| {
                     decision.entries().map(|(item, _)| OrderedFloat(weights[item])).sorted().collect_vec()
@@ -307,7 +311,14 @@ impl<R: Fn(&mut Oracle<'_>, usize, &[f64], &mut [f64]) -> Result<()>> Gradient f
     fn differentiate(&mut self, batch: &[usize], values: &mut [Vec<f64>]) -> Result<()> {
         let (data, position) = (self.0.data, self.0.data.layout().parameters()[0]);
         let mut each = batch.iter().zip(values);
-        each.try_for_each(|(&at, values)| self.1(&mut self.0, at, &data.instances()[at].truth[position], values))
+        each.try_for_each(|(&at, values)| {
+            match self.1(&mut self.0, at, &data.instances()[at].truth[position], values) {
+                // An unbounded program has no decision to learn from.
+                Err(error) if error.kind() == ErrorKind::Infeasible => values.fill(0.0),
+                other => other.map_err(|error| error.within(format_args!("instance {}", data.instances()[at].name)))?,
+            }
+            Ok(())
+        })
     }
 
     fn end_epoch(&mut self) -> Step {
@@ -318,13 +329,15 @@ impl<R: Fn(&mut Oracle<'_>, usize, &[f64], &mut [f64]) -> Result<()>> Gradient f
         let Some(Oracle { data, targets, records, .. }) = Some(self.0).filter(Oracle::keeps_records) else {
             return Ok(None);
         };
-        let decided = data.map(|_, instance| data.task().solve(&lift(&data.layout().parameters_of(model, instance)?)));
+        let decided = data.map(|_, instance| {
+            data.task().answer(&lift(&data.layout().parameters_of(model, instance)?), data.layout().parameters())
+        });
         let decided = decided.or_else(|error| if error.is_stop() { Ok(Vec::new()) } else { Err(error) })?;
-        let share = |decisions: &[Vec<f64>], element: usize| {
-            let amounts = decisions.iter().filter_map(|amounts| amounts.get(element)).copied();
+        let share = |decisions: &[Answer], element: usize| {
+            let amounts = decisions.iter().filter_map(|decision| decision.amounts.get(element)).copied();
             amounts.collect::<ndarray::Array1<f64>>().mean().unwrap_or(0.0)
         };
-        let elements = 0..decided.iter().map(Vec::len).max().unwrap_or(0);
+        let elements = 0..decided.iter().map(|decision| decision.amounts.len()).max().unwrap_or(0);
         let elements = elements
             .map(|element| ElementShare { truly: share(targets, element), predicted: share(&decided, element) });
         Ok(Some(CacheRecords { elements: elements.collect(), ..records }))

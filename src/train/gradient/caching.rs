@@ -50,8 +50,9 @@ impl Caching {
 /// Why the unknowns of `data` are not just a linear objective, if they are not.
 pub(super) fn not_linear(data: &Dataset) -> Option<String> {
     let mut parameters = data.layout().parameters().iter().map(|&position| &data.task().schema().parameters[position]);
-    parameters.find(|parameter| parameter.role != Role::Linear).map(|parameter| match parameter.role {
+    let other = parameters.find(|parameter| parameter.role != Role::Linear).map(|parameter| match parameter.role {
         Role::Objective => format!("the objective is not linear in `{}`", parameter.name),
         _ => format!("`{}` is in the constraints, and it learns only a linear objective", parameter.name),
-    })
+    });
+    other.or_else(|| (data.layout().blocks().len() > 1).then(|| "it learns only one parameter at a time".into()))
 }

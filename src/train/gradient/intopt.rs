@@ -1,131 +1,90 @@
-//! IntOpt-C (Hu, Lee and Lee, AAAI 2023): the post-hoc regret of a packing LP's barrier solution, under `scale`.
+//! IntOpt-C (Hu, Lee and Lee, AAAI 2023): the post-hoc regret of a packing or covering LP's barrier solution, under
+//! `scale`.
 
-use nalgebra::{Cholesky, DMatrix, DVector, Dyn};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::barrier::{Centre, Vector, costs, loads};
 use super::surrogate::{Basis, Gradient, Surrogate};
 use crate::data::Dataset;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::limits;
 use crate::parallel::try_map;
+use crate::problem::{Packing, PackingLp, Parameters, Share, Spot};
 use crate::train::{Step, ranges};
 
-const NEWTON_STEPS: usize = 200;
+/// A predicted limit or entry counts as at least this share of its parameter's spread.
+const FLOOR: f64 = 1e-3;
+/// A known limit counts as at least this share of μ, since a barrier needs room inside.
+const ROOM: f64 = 1e-3;
 
-/// A Newton system, factored.
-type System = Cholesky<f64, Dyn>;
-
-/// Maximize Σx + μ(Σ ln x + Σ ln(h − Gx)), where column j of G has a one for each edge of path j.
+/// The loss of one instance.
 struct Barrier {
-    paths: Vec<Vec<usize>>,
+    packing: Packing,
     mu: f64,
-    /// The least that a predicted capacity counts as.
-    floor: f64,
+    /// The positions of the predicted parameters, and their spreads.
+    predicted: Vec<(usize, f64)>,
     /// The penalty's σ.
     rate: f64,
 }
 
 impl Barrier {
-    /// Gx.
-    fn loads(&self, flows: &DVector<f64>, edges: usize) -> DVector<f64> {
-        let mut loads = DVector::zeros(edges);
-        self.paths.iter().zip(flows).for_each(|(path, flow)| path.iter().for_each(|&edge| loads[edge] += flow));
-        loads
+    /// The shares of predicted parameters, each with its place among an instance's predictions and its number's floor.
+    fn moving<'a>(&'a self, truth: &'a Parameters) -> impl Iterator<Item = (&'a Share, usize, f64)> {
+        self.packing.shares.iter().filter_map(|share| {
+            let block = self.predicted.iter().position(|&(position, _)| position == share.parameter)?;
+            let first: usize = self.predicted[..block].iter().map(|&(position, _)| truth[position].len()).sum();
+            let floor = FLOOR * self.predicted[block].1 * share.factor.abs();
+            Some((share, first + share.element, if matches!(share.spot, Spot::Gain(_)) { f64::MIN } else { floor }))
+        })
     }
 
-    /// Gᵀy.
-    fn along_paths(&self, prices: &DVector<f64>) -> DVector<f64> {
-        DVector::from_iterator(
-            self.paths.len(),
-            self.paths.iter().map(|path| path.iter().map(|&edge| prices[edge]).sum()),
-        )
-    }
-
-    /// G diag(`by_path`) Gᵀ + diag(`by_edge`): the Newton system, with a row for each edge however many paths there are.
-    fn factor(&self, by_path: &DVector<f64>, by_edge: &DVector<f64>) -> Result<System> {
-        // Neighbouring paths mostly start alike. A shared start is entered once, with the sum of their weights.
-        let mut half = DMatrix::from_diagonal(&(by_edge / 2.0));
-        let mut carried = vec![0.0; by_edge.len() + 1];
-        for (at, (path, weight)) in self.paths.iter().zip(by_path).enumerate() {
-            let next = self.paths.get(at + 1).into_iter().flatten();
-            let shared = path.iter().zip(next).take_while(|(a, b)| a == b).count();
-            carried[path.len()] += weight;
-            for (place, &edge) in path.iter().enumerate().skip(shared).rev() {
-                let (weight, mut column) = (std::mem::take(&mut carried[place + 1]), half.column_mut(edge));
-                carried[place] += weight;
-                path[..place].iter().for_each(|&earlier| column[earlier] += weight);
-                column[edge] += weight / 2.0;
-            }
+    /// The post-hoc regret of the predictions `values`, but for a constant. They become its gradient.
+    fn differentiate(&self, values: &mut [f64], truth: &Parameters) -> Result<f64> {
+        let (mut parameters, mut each) = (truth.to_vec(), values.iter());
+        for &(position, _) in &self.predicted {
+            parameters[position].iter_mut().zip(&mut each).for_each(|(own, &value)| *own = value);
         }
-        let mut matrix = half.transpose() + half;
-        // Edges in series make it singular but for `by_edge`, which rounding can swamp.
-        (0..by_edge.len()).for_each(|edge| matrix[(edge, edge)] *= 1.0 + 1e-15);
-        matrix
-            .cholesky()
-            .ok_or_else(|| Error::setting("train.mu", "the barrier's Newton system is singular; use a larger one"))
-    }
-
-    /// The maximizer x for capacities `h` and the final Newton system, by primal–dual steps that lower μ to its value.
-    fn solve(&self, h: &DVector<f64>) -> Result<(DVector<f64>, DVector<f64>, System)> {
-        let (edges, paths) = (h.len(), self.paths.len());
-        let crowding = self.loads(&DVector::repeat(paths, 1.0), edges);
-        let fair_share =
-            |path: &Vec<usize>| path.iter().map(|&edge| h[edge] / (crowding[edge] + 1.0)).fold(f64::INFINITY, f64::min);
-        let mut x = DVector::from_iterator(paths, self.paths.iter().map(fair_share));
-        let mut slack = h - self.loads(&x, edges);
-        // Prices y with Gᵀy − z = 1 and z > 0. At the maximizer, xz = μ and slack × y = μ.
-        let mut y = DVector::repeat(edges, 2.0);
-        let mut z = self.along_paths(&y).add_scalar(-1.0);
-        let mut shrink = 0.2;
-        for _ in 0..NEWTON_STEPS {
-            let (by_path, products) = (x.component_div(&z), [x.component_mul(&z), slack.component_mul(&y)]);
-            let system = self.factor(&by_path, &slack.component_div(&y))?;
-            if products.iter().flatten().all(|product| (product / self.mu - 1.0).abs() < 1e-7) {
-                return Ok((x, by_path, system));
-            }
-            let target = self.mu.max(shrink * (products[0].sum() + products[1].sum()) / (edges + paths) as f64);
-            let pull = z.map(|z| target / z) - &x;
-            let dy = system.solve(&(self.loads(&pull, edges) + y.map(|y| target / y) - &slack));
-            let dz = self.along_paths(&dy);
-            let dx = pull - by_path.component_mul(&dz);
-            let dslack = (y.map(|y| target / y) - &slack) - slack.component_mul(&dy).component_div(&y);
-            let reach = |values: &DVector<f64>, steps: &DVector<f64>| {
-                values.zip_fold(
-                    steps,
-                    1.0_f64,
-                    |most, value, step| if step < 0.0 { most.min(-0.99 * value / step) } else { most },
-                )
-            };
-            let (primal, dual) = (reach(&x, &dx).min(reach(&slack, &dslack)), reach(&y, &dy).min(reach(&z, &dz)));
-            (x, slack, y, z) = (x + dx * primal, slack + dslack * primal, y + dy * dual, z + dz * dual);
-            shrink = if primal.min(dual) > 0.8 { 0.05 } else { 0.3 };
+        let mut lp = self.packing.lp(&parameters);
+        let are_above: Vec<bool> = self.moving(truth).map(|(share, _, floor)| *lp.at(share.spot) > floor).collect();
+        self.moving(truth).for_each(|(share, _, floor)| *lp.at(share.spot) = lp.at(share.spot).max(floor));
+        lp.limits.iter_mut().for_each(|limit| *limit = limit.max(ROOM * self.mu));
+        for (gain, column) in lp.gains.iter_mut().zip(&mut lp.columns) {
+            column.iter_mut().for_each(|entry| entry.1 = entry.1.max(0.0));
+            *gain = if column.iter().all(|entry| entry.1 == 0.0) { gain.min(-self.mu) } else { *gain };
         }
-        Err(Error::setting("train.mu", "Newton's method did not converge; use a larger one"))
-    }
 
-    /// The post-hoc regret less the true optimum for the capacities `values`, which become its gradient.
-    fn differentiate(&self, values: &mut [f64], truth: &[f64]) -> Result<f64> {
-        let h = DVector::from_iterator(values.len(), values.iter().map(|value| value.max(self.floor)));
-        let (x, by_path, system) = self.solve(&h)?;
-        let (flow, loads) = (x.sum(), self.loads(&x, h.len()));
-        let tight = (0..h.len())
-            .filter(|&edge| loads[edge] > truth[edge])
-            .min_by(|&a, &b| (truth[a] / loads[a]).total_cmp(&(truth[b] / loads[b])));
-        let lambda = tight.map_or(1.0, |edge| truth[edge] / loads[edge]);
-
-        // The regret is optimum + σF − (1 + σ)λF, and ∂λ/∂x = −λGᵢ/(Gᵢx) for the tight edge i.
-        let slope = |path: &Vec<usize>| {
-            let through = tight.filter(|edge| path.contains(edge)).map_or(0.0, |edge| flow / loads[edge]);
-            self.rate - (1.0 + self.rate) * lambda * (1.0 - through)
+        let centre = Centre::of(&lp, self.mu)?;
+        let (regret, in_plan) = self.scaled_regret(&centre, &self.packing.lp(truth));
+        let slopes = match self.packing.is_covering {
+            true => centre.slopes(&lp, &Vector::zeros(centre.x.len()), &in_plan),
+            false => centre.slopes(&lp, &in_plan, &Vector::zeros(centre.y.len())),
         };
-        let in_x = DVector::from_iterator(x.len(), self.paths.iter().map(slope));
-        // −f_xx⁻¹ f_xh, by the Woodbury identity.
-        let in_h = system.solve(&self.loads(&by_path.component_mul(&in_x), h.len()));
-        values
-            .iter_mut()
-            .zip(&in_h)
-            .for_each(|(value, &slope)| *value = if *value > self.floor || slope < 0.0 { slope } else { 0.0 });
-        Ok(self.rate * flow - (1.0 + self.rate) * lambda * flow)
+        values.fill(0.0);
+        for ((share, at, _), is_above) in self.moving(truth).zip(are_above) {
+            // Below its floor, a number can only be drawn back up.
+            values[at] += share.factor * if is_above { slopes(share.spot) } else { slopes(share.spot).min(0.0) };
+        }
+        Ok(regret)
+    }
+
+    /// The regret of the plan at `centre` once it is scaled to fit `truth`, but for a constant, and its slopes.
+    fn scaled_regret(&self, centre: &Centre, truth: &PackingLp) -> (f64, Vector) {
+        type Product = fn(&PackingLp, &Vector) -> Vector;
+        let (plan, worths, sides, [forth, back], sign): (_, _, _, [Product; 2], _) = match self.packing.is_covering {
+            true => (&centre.y, &truth.limits, &truth.gains, [costs, loads], 1.0),
+            false => (&centre.x, &truth.gains, &truth.limits, [loads, costs], -1.0),
+        };
+        let (worths, reached) = (Vector::from_row_slice(worths), forth(truth, plan));
+        let (worth, factor) = (worths.dot(plan), |row: usize| sides[row] / reached[row]);
+        let broken = (0..sides.len()).filter(|&row| reached[row] > 0.0 && sign * (factor(row) - 1.0) > 0.0);
+        let tight = broken.max_by(|&a, &b| (sign * factor(a)).total_cmp(&(sign * factor(b))));
+        let lambda = tight.map_or(1.0, factor);
+
+        // The regret is ±((1 + σ)λ − σ)W for the plan's worth W, and λ falls as the tight row's load grows.
+        let pull = Vector::from_fn(sides.len(), |row, _| if tight == Some(row) { worth / reached[row] } else { 0.0 });
+        let share = (1.0 + self.rate) * lambda - self.rate;
+        (sign * share * worth, (worths * share - back(truth, &pull) * (1.0 + self.rate) * lambda) * sign)
     }
 }
 
@@ -137,15 +96,15 @@ pub(crate) struct IntOpt {
 
 impl Surrogate for IntOpt {
     const NAME: &str = "intopt-c";
-    const ABOUT: &str = "IntOpt-C, for max flow with the correction `scale`";
+    const ABOUT: &str = "IntOpt-C, for max flow and packing or covering LPs, with the correction `scale`";
 
     fn check(&self) -> Result<()> {
         ranges::positive("mu", self.mu)
     }
 
     fn obstacle(data: &Dataset) -> Option<String> {
-        let applies = data.task().scaling_rate.is_some() && data.layout().parameters() == [0];
-        (!applies).then(|| "it needs max flow with the correction `scale`".into())
+        let needs = "it needs max flow or a packing or covering LP, with the correction `scale`";
+        data.task().scaling_rate.is_none().then(|| needs.into())
     }
 
     fn candidates(&self, spread: f64) -> Vec<Self> {
@@ -155,7 +114,10 @@ impl Surrogate for IntOpt {
 
     fn gradient<'a>(&'a self, Basis { data, spreads, .. }: &'a Basis) -> Result<(impl Gradient + 'a, f64)> {
         let (mu, rate) = self.mu.zip(data.task().scaling_rate).expect("a candidate that applies has both");
-        let barrier = Barrier { paths: data.task().packing()?, mu, floor: 1e-3 * spreads[0], rate };
+        let packing = data.task().packing(&data.instances()[0].truth)?;
+        limits::check(packing.base.limits.len(), limits::BARRIER_ROWS, "rows for intopt-c")?;
+        let predicted = data.layout().parameters().iter().copied().zip(spreads.iter().copied()).collect();
+        let barrier = Barrier { packing, mu, predicted, rate };
         Ok((Interior { data, barrier, calls: 0 }, 1.0))
     }
 }
@@ -171,7 +133,7 @@ impl Gradient for Interior<'_> {
         self.calls += batch.len() as u64;
         let one = |(&at, values): (&usize, &mut Vec<f64>)| {
             self.data.budget().check()?;
-            self.barrier.differentiate(values, &self.data.instances()[at].truth[0])
+            self.barrier.differentiate(values, &self.data.instances()[at].truth)
         };
         try_map(batch.par_iter().zip(values), one).map(drop)
     }
@@ -187,19 +149,17 @@ mod tests {
 
     use super::*;
 
-    fn paths() -> Vec<Vec<usize>> {
-        vec![vec![0, 2], vec![0, 4, 3], vec![1, 3], vec![1, 5, 2], vec![6]]
+    fn flow() -> Packing {
+        Packing::of_paths(vec![vec![0, 2], vec![0, 4, 3], vec![1, 3], vec![1, 5, 2], vec![6]], 8)
     }
 
     #[test]
     fn the_solution_is_stationary_for_the_barrier() {
-        let paths = paths();
-        let barrier = Barrier { paths: paths.clone(), mu: 1e-3, floor: 1e-3, rate: 0.0 };
-        let h = DVector::from_vec(vec![40.0, 55.0, 30.0, 70.0, 20.0, 10.0, 5.0, 9.0]);
-        let (x, ..) = barrier.solve(&h).unwrap();
-        let slack = &h - barrier.loads(&x, 8);
-        for (path, flow) in paths.iter().zip(&x) {
-            let slope = 1.0 + 1e-3 / flow - path.iter().map(|&edge| 1e-3 / slack[edge]).sum::<f64>();
+        let lp = flow().lp(&[vec![40.0, 55.0, 30.0, 70.0, 20.0, 10.0, 5.0, 9.0]]);
+        let x = Centre::of(&lp, 1e-3).unwrap().x;
+        let slack = Vector::from_row_slice(&lp.limits) - loads(&lp, &x);
+        for (path, flow) in lp.columns.iter().zip(&x) {
+            let slope = 1.0 + 1e-3 / flow - path.iter().map(|&(edge, _)| 1e-3 / slack[edge]).sum::<f64>();
             assert!(slope.abs() < 1e-5, "{slope}");
         }
         assert!((x.sum() - 100.0).abs() < 0.02);
@@ -207,31 +167,27 @@ mod tests {
 
     #[test]
     fn gradient_matches_finite_differences() {
-        let (paths, mut random) = (paths(), rand_chacha::ChaCha8Rng::seed_from_u64(0));
-        for case in 0..40 {
-            let barrier = Barrier {
-                paths: paths.clone(),
-                mu: [1e-3, 0.5][case % 2],
-                floor: 1e-3,
-                rate: [0.0, 0.5][case / 2 % 2],
-            };
-            let predicted: Vec<f64> = (0..8).map(|_| random.random_range(5.0..60.0)).collect();
-            let truth: Vec<f64> =
-                (0..8).map(|_| random.random_range(5.0..60.0) + if case > 30 { 60.0 } else { 0.0 }).collect();
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        for case in 0..80 {
+            // Half the cases also predict a gain and an entry of each column, and half of those are covering LPs.
+            let mut packing = Packing { is_covering: case >= 60, ..flow() };
+            let spots = (0..5).flat_map(|column| [Spot::Gain(column), Spot::Entry(column, 0)]).zip(0..);
+            let share = |(spot, element)| Share { spot, parameter: 1, element, factor: 0.03 };
+            packing.shares.extend(spots.map(share).filter(|_| case >= 40));
+            let (mu, rate) = ([1e-3, 0.5][case % 2], [0.0, 0.5][case / 2 % 2]);
+            let barrier = Barrier { packing, mu, predicted: vec![(0, 1.0), (1, 1.0)], rate };
+            let mut draw = |count, plus| Vec::from_iter((0..count).map(|_| random.random_range(5.0..60.0) + plus));
+            let (predicted, truth) = (draw(18, 0.0), [draw(8, if case % 20 > 15 { 60.0 } else { 0.0 }), draw(10, 0.0)]);
             let mut gradient = predicted.clone();
             barrier.differentiate(&mut gradient, &truth).unwrap();
-            for edge in 0..8 {
+            for (at, slope) in gradient.into_iter().enumerate() {
                 let [above, below] = [1e-3, -1e-3].map(|step| {
                     let mut moved = predicted.clone();
-                    moved[edge] += step;
+                    moved[at] += step;
                     barrier.differentiate(&mut moved, &truth).unwrap()
                 });
-                assert!(
-                    (gradient[edge] - (above - below) / 2e-3).abs() < 1e-3,
-                    "case {case}, edge {edge}: {} and {}",
-                    gradient[edge],
-                    (above - below) / 2e-3
-                );
+                let expected = (above - below) / 2e-3;
+                assert!((slope - expected).abs() < 1e-3 * expected.abs().max(1.0), "{case}, {at}: {slope}, {expected}");
             }
         }
     }

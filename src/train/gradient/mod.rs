@@ -1,6 +1,7 @@
 //! The linear model by Adam on standardized features. Each loss is a [`Surrogate`](surrogate::Surrogate).
 
 mod attempt;
+mod barrier;
 pub(super) mod blackbox;
 mod cache;
 mod caching;

@@ -32,7 +32,7 @@ impl Surrogate for Spo {
         let sign = basis.data.task().schema().sense.sign();
         let rule = move |oracle: &mut Oracle<'_>, at: usize, truth: &[f64], values: &mut [f64]| {
             values.iter_mut().zip(truth).for_each(|(value, truth)| *value = 2.0 * *value - truth);
-            let gaps = basis.targets[at].iter().zip(oracle.decide(at, 0, values)?);
+            let gaps = basis.targets[at].amounts.iter().zip(oracle.decide(at, 0, values)?);
             values.iter_mut().zip(gaps).for_each(|(slope, (best, own))| *slope = 2.0 * sign * (best - own));
             Ok(())
         };

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::LinearModel;
+use crate::problem::Answer;
 use crate::train::{CacheRecords, Step};
 
 /// Where a gradient method starts, if it is given no model.
@@ -23,7 +24,7 @@ pub(crate) enum Start {
 pub(crate) struct Basis {
     pub data: Dataset,
     /// Each instance's true optimal decision, if the loss needs those.
-    pub targets: Vec<Vec<f64>>,
+    pub targets: Vec<Answer>,
     /// Each predicted parameter's standard deviation.
     pub spreads: Vec<f64>,
     pub seed: u64,

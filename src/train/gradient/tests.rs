@@ -21,7 +21,7 @@ fn pick_one(sense: Sense, predicted: Predicted, instances: Vec<Instance>) -> Bas
     schema.binary = true;
     let task = Task::new(Linear::new(schema, solver));
     let data = Dataset::new(&task, vec![predicted], instances).unwrap();
-    let targets = data.instances().iter().map(|instance| task.solve(&lift(&instance.truth)).unwrap()).collect();
+    let targets = data.instances().iter().map(|instance| task.answer(&lift(&instance.truth), &[0]).unwrap()).collect();
     Basis { data, targets, spreads: vec![1.0], seed: 0 }
 }
 
@@ -71,7 +71,7 @@ fn mse_and_spo_match_finite_differences_in_the_weights() {
             let predictions: Vec<f64> = features.model(weights).predictions(0, &instance.features[0]).collect();
             let pairs = predictions.iter().zip(&instance.truth[0]);
             let shifted: Vec<f64> = pairs.clone().map(|(predicted, truth)| sign * (2.0 * predicted - truth)).collect();
-            let spo_plus = dot(&shifted, &targets[1]) - shifted.iter().copied().fold(f64::INFINITY, f64::min);
+            let spo_plus = dot(&shifted, &targets[1].amounts) - shifted.iter().copied().fold(f64::INFINITY, f64::min);
             if spo { spo_plus } else { pairs.map(|(predicted, truth)| (predicted - truth).powi(2)).sum() }
         };
         let (mut values, mut gradient) = ([Vec::new()], vec![0.0; weights.len()]);

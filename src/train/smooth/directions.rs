@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 
 use crate::data::Dataset;
 use crate::model::{LinearModel, Scaling};
+use crate::problem::dot;
 
 /// Components with a variance below about this count as faint.
 const FAINT: f64 = 0.2;
@@ -22,11 +23,19 @@ impl Direction {
     /// `size` times this direction, in the layout of `model`.
     pub fn in_model(&self, model: &LinearModel, size: f64) -> LinearModel {
         let mut direction = LinearModel::zero(model.layout());
-        direction.block_mut(self.block)[self.first..]
-            .iter_mut()
-            .zip(&self.coefficients)
-            .for_each(|(own, value)| *own = size * value);
+        self.add_to(&mut direction, size);
         direction
+    }
+
+    /// Moves `model` by `size` times this direction.
+    pub fn add_to(&self, model: &mut LinearModel, size: f64) {
+        let own = model.block_mut(self.block)[self.first..].iter_mut();
+        own.zip(&self.coefficients).for_each(|(own, value)| *own += size * value);
+    }
+
+    /// The slope along it of a loss whose slope in each coefficient is that of `gradient`.
+    pub fn slope_of(&self, gradient: &LinearModel) -> f64 {
+        dot(&self.coefficients, &gradient.block(self.block)[self.first..])
     }
 }
 

@@ -2,23 +2,20 @@
 
 use ndarray::Array1;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::fold::Fold;
 use super::search::Searcher;
 use super::starts::on_roots;
 use crate::data::{Dataset, Folds};
 use crate::error::Result;
-use crate::model::{LinearModel, Model};
+use crate::model::LinearModel;
 use crate::parallel::try_map;
 use crate::problem::{Loss, Outcome};
-use crate::train::{Run, Search, Step, StopReason, Trainer, ranges, ridge};
+use crate::train::{Run, Step, StopReason, ridge};
 
 const FOLDS: usize = 4;
 /// How many runs of neighbouring instances the folds share out.
 const RUNS: usize = 24;
-/// The most rounds, unless the settings give a number of passes.
-const ROUNDS: usize = 8;
 /// Past this many instances times coefficients there is data enough for one fold, and no time for more.
 const LARGE: usize = 400_000;
 /// That one fold needs this many instances, and holds out one in eight of 64 runs.
@@ -79,56 +76,42 @@ fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
     }
 }
 
-#[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Smooth {
-    /// The most rounds.
-    passes: Option<usize>,
-    /// That of the ridge regressions to start from.
+/// Trains from `start` for at most so many `passes`. The regressions that it tries have this `strength`.
+pub(super) fn train(
+    run: &mut Run<'_>,
+    start: &LinearModel,
+    passes: usize,
     strength: Option<f64>,
-}
-
-impl Trainer for Smooth {
-    const NAME: &str = "bl-s";
-    const ABOUT: &str =
-        "Branch & Learn, smoothed: the exact loss on windows around the model, averaged to hold up on unseen data";
-
-    fn check(&self) -> Result<()> {
-        ranges::non_negative("strength", self.strength)
-    }
-
-    fn train(&mut self, run: &mut Run<'_>) -> Result<Model> {
-        let (data, valid, passes) = (&run.data.clone(), run.valid.clone(), *self.passes.get_or_insert(ROUNDS));
-        let (start, searcher) = (run.start(&mut self.strength)?, Searcher::default());
-        let (before, mut checkpoints) = (data.evaluate(&start)?.mean_regret, Vec::<Checkpoint>::new());
-        run.report.search = Some(Search::Window);
-        let mut rounds = || -> Result<StopReason> {
-            let (origin, mut folds, first) = begin(run, &start, self.strength, &searcher)?;
-            checkpoints.push(first);
-            for round in 0.. {
-                let last = &checkpoints[round];
-                let step = Step::new(round, data.evaluate(&last.model)?.mean_regret);
-                let (valid_loss, skipped) = (Some(last.regret()), Some(searcher.take_skipped()));
-                run.record(Step { valid_loss, skipped, ..step }, last.model.clone())?;
-                let gaining =
-                    |at: usize| checkpoints[..at].iter().all(|earlier| checkpoints[at].regret() < earlier.regret());
-                if last.regret() == 0.0 || !(round.saturating_sub(PATIENCE)..=round).any(gaining) {
-                    break;
-                }
-                if round == passes {
-                    return Ok(StopReason::PassLimit);
-                }
-                folds.par_iter_mut().try_for_each(|fold| fold.advance(round, &searcher))?;
-                checkpoints.push(Checkpoint::new(&origin, &folds, valid.as_ref())?);
+) -> Result<LinearModel> {
+    let (data, valid, searcher) = (&run.data.clone(), run.valid.clone(), Searcher::default());
+    let (before, mut checkpoints) = (data.evaluate(start)?.mean_regret, Vec::<Checkpoint>::new());
+    let mut rounds = || -> Result<StopReason> {
+        let (origin, mut folds, first) = begin(run, start, strength, &searcher)?;
+        checkpoints.push(first);
+        for round in 0.. {
+            let last = &checkpoints[round];
+            let step = Step::new(round, data.evaluate(&last.model)?.mean_regret);
+            let (valid_loss, skipped) = (Some(last.regret()), Some(searcher.take_skipped()));
+            run.record(Step { valid_loss, skipped, ..step }, last.model.clone())?;
+            let gaining =
+                |at: usize| checkpoints[..at].iter().all(|earlier| checkpoints[at].regret() < earlier.regret());
+            if last.regret() == 0.0 || !(round.saturating_sub(PATIENCE)..=round).any(gaining) {
+                break;
             }
-            Ok(StopReason::NoValidGain)
-        };
-        let stop_reason = rounds().or_else(StopReason::from_error)?;
-        run.stop(stop_reason);
-        let history = &run.report.history;
-        // Where predictions are nearly perfect, a margin only costs.
-        let chosen = choose(&checkpoints[..history.len()]).filter(|&chosen| history[chosen].loss < Some(before));
-        Ok(chosen.map_or(start, |chosen| checkpoints.swap_remove(chosen).model).into())
-    }
+            if round == passes {
+                return Ok(StopReason::PassLimit);
+            }
+            folds.par_iter_mut().try_for_each(|fold| fold.advance(round, &searcher))?;
+            checkpoints.push(Checkpoint::new(&origin, &folds, valid.as_ref())?);
+        }
+        Ok(StopReason::NoValidGain)
+    };
+    let stop_reason = rounds().or_else(StopReason::from_error)?;
+    run.stop(stop_reason);
+    let history = &run.report.history;
+    // Where predictions are nearly perfect, a margin only costs.
+    let chosen = choose(&checkpoints[..history.len()]).filter(|&chosen| history[chosen].loss < Some(before));
+    Ok(chosen.map_or_else(|| start.clone(), |chosen| checkpoints.swap_remove(chosen).model))
 }
 
 /// The start that does best on held-out data, with its folds. Unless the user gave it, `start` is plain ridge.

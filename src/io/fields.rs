@@ -1,0 +1,47 @@
+//! The rows of an instance, matched by name to the elements of a program.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use crate::error::Result;
+use crate::formats::number::in_program;
+use crate::formats::{Cells, Columns};
+use crate::message::nearest;
+use crate::problem::Fields;
+
+/// The place in `rows` of each element of `fields`. The columns `naming` name them, and each must be there once.
+pub(super) fn order(
+    fields: &Fields,
+    table: &Columns,
+    naming: &[&Cells],
+    instance: &str,
+    rows: &[usize],
+) -> Result<Vec<usize>> {
+    let elements = || fields.elements.iter().map(|names| names.iter().map(String::as_str).collect_vec());
+    let respelt = |names: &[&str]| names.iter().map(|name| in_program(name)).collect_vec();
+    let exact: FxHashMap<Vec<&str>, usize> = elements().zip(0..).collect();
+    let alike = elements().map(|names| respelt(&names)).zip(0..).into_group_map();
+
+    let mut order = vec![None; fields.elements.len()];
+    for (place, &row) in rows.iter().enumerate() {
+        let names = naming.iter().map(|cells| cells.name(row)).collect_vec();
+        let by_spelling = || alike.get(&respelt(&names))?.iter().copied().exactly_one().ok();
+        let Some(element) = exact.get(&names).copied().or_else(by_spelling) else {
+            let near = nearest(&names.join("/"), elements().map(|names| names.join("/")));
+            let guess = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+            let message = format!("the program has no {} under the names in [bind]{guess}", fields.describe(&names));
+            return Err(table.error(row, naming[0], message));
+        };
+        if let Some(first) = order[element].replace(place) {
+            let (twice, line) = (fields.describe(&names), table.row_name(rows[first]));
+            let advice = "remove one, or list further instance columns under [columns]";
+            let message = format!("instance `{instance}` already has a row for {twice}, on {line}; {advice}");
+            return Err(table.error(row, naming[0], message));
+        }
+    }
+    let missing = |names: &Vec<String>| {
+        let message = format!("instance `{instance}` has no row for the program's {}; add one", fields.describe(names));
+        table.error(rows[0], naming[0], message)
+    };
+    order.into_iter().zip(&fields.elements).map(|(place, names)| place.ok_or_else(|| missing(names))).collect()
+}
