@@ -31,6 +31,10 @@ PROBLEMS = [
     ("shortest-path", 3, 6),
     ("min-cost-flow", 18, 80),
     ("flow-shop", 10, 30),
+    ("battery", 24, 96),
+    ("newsvendor", 8, 40),
+    ("cargo", 8, 16),
+    ("supply", 8, 40),
 ]
 # Quick work is repeated for this long, and its median counts.
 SECONDS = 0.1

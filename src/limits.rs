@@ -23,20 +23,22 @@ pub const INSTANCE_PIECES: usize = 1_000_000;
 pub const PIECES_BY_ELEMENTS: usize = 100_000_000;
 /// Pieces of all the instances' losses along one line.
 pub const LINE_PIECES: usize = 50_000_000;
-/// Partial selections that one knapsack solve may create.
+/// Partial selections that the search of one knapsack may create, before a table or the general solver takes over.
 pub const KNAPSACK_STATES: usize = 10_000_000;
 /// Partial selections that it may hold at once.
 pub const KNAPSACK_LIVE_STATES: usize = 500_000;
 /// Chosen items whose every subset the correction `best` tries, under a penalty that is not additive.
 pub const SUBSET_ITEMS: usize = 20;
-/// Nodes of a vertex cover's graph.
+/// Nodes of a vertex cover's graph, before the general solver takes over.
 pub const COVER_NODES: usize = 1_000;
-/// Subproblems into which a vertex cover's graph may split.
+/// Subproblems into which a vertex cover's graph may split, likewise.
 pub const COVER_SUBPROBLEMS: usize = 1_000_000;
 /// Paths from source to sink, for `intopt-c`.
 pub const PATHS: usize = 20_000;
 /// Rows of the packing LP that `intopt-c` differentiates: a packing program's constraints, or a covering one's variables.
 pub const BARRIER_ROWS: usize = 2_000;
+/// Seconds for one solve by the general solver, unless a program's `solve_limit` says otherwise.
+pub const SOLVE_SECONDS: f64 = 60.0;
 /// Bytes in an LP or MPS file.
 pub const PROGRAM_BYTES: usize = 256 << 20;
 /// Numbers of a program that are bound to parameters.

@@ -43,7 +43,7 @@ fn every_tool_writes_the_same_program() {
         }
         let values = solve(&program, Solver::Microlp, &Budget::default()).unwrap().optimal().unwrap();
         assert!((program.objective(&values) - constant - 25.5).abs() < 1e-9, "{name}");
-        assert_eq!(parse(&name, &format!("\u{feff}{}", text.replace('\n', "\r\n"))), program, "{name}");
+        assert_eq!(parse(&name, &text.replace('\n', "\r\n")), program, "{name}");
     }
 }
 

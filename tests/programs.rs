@@ -183,10 +183,10 @@ fn every_method_that_applies_trains_a_program() {
     let cases = [
         (
             Folder::generated("battery --size 8 --instances 30"),
-            "",
+            "--set train.p_solve=0.2",
             &["bl-c", "bl", "spo", "blackbox", "sfge", "forest"][..],
         ),
-        (Folder::generated("cargo --size 6 --instances 30"), "--set train.p_solve=0.2", &["bl-c", "spo", "blackbox"]),
+        (Folder::generated("cargo --size 6 --instances 30"), "", &["bl-c", "spo", "blackbox"]),
         (Folder::generated("supply --size 3 --instances 30"), "", &["bl-c", "bl", "sfge", "mlp"]),
         (packing, scale, &["bl-s", "bl-c", "intopt-c", "sfge"]),
     ];

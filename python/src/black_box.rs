@@ -49,10 +49,13 @@ impl Problem for BlackBox {
     }
 
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Plan> {
-        let plain: Vec<Vec<f64>> = parameters.iter().map(|own| own.iter().map(|one| one.estimate()).collect()).collect();
+        let plain: Vec<Vec<f64>> =
+            parameters.iter().map(|own| own.iter().map(|one| one.estimate()).collect()).collect();
         let amounts = self.job.call(|py| {
             let returned = self.solve.0.bind(py).call1((floats(py, &self.schema.parameters, &plain)?,))?;
-            (!returned.is_none()).then(|| plain_amounts(&returned, "the solver", self.schema.amounts(&plain))).transpose()
+            (!returned.is_none())
+                .then(|| plain_amounts(&returned, "the solver", self.schema.amounts(&plain)))
+                .transpose()
         })?;
         let amounts = amounts.ok_or_else(|| Error::new(ErrorKind::Infeasible, "the solver has no plan"))?;
         Ok(Plan { amounts, achieved: f64::NAN, stands: Cell::new(false) })
@@ -95,7 +98,8 @@ impl Correction<BlackBox> for SecondStage {
         let completed = problem.job.call(|py| {
             let given = (PyArray1::from_slice(py, &plan.amounts), floats(py, &problem.schema.parameters, truth)?);
             let returned = problem.recourse.0.bind(py).call1(given)?;
-            let wrong = |_| PyTypeError::new_err(format!("`recourse` must return (plan, objective), and not {returned:?}"));
+            let wrong =
+                |_| PyTypeError::new_err(format!("`recourse` must return (plan, objective), and not {returned:?}"));
             let pair: Option<(Bound<'_, PyAny>, Bound<'_, PyAny>)> = returned.extract().map_err(wrong)?;
             let Some((amounts, achieved)) = pair else { return Ok(None) };
             let achieved = Value::returned(&achieved, "the objective")?.line().offset;

@@ -1,6 +1,7 @@
 //! A problem with its data, and each thing that can be done with them.
 
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -8,6 +9,7 @@ use branchlearn::data::Layout;
 use branchlearn::exact::{Move, landscape};
 use branchlearn::io::{Files, ModelFile, Part, Project, Supplied, array_elements};
 use branchlearn::model::ModelLine;
+use branchlearn::train::{Hook, Step};
 use branchlearn::workflow::{self, Regrets, Schedule, Source};
 use branchlearn::{Dataset, Error, LinearModel, Loss, Predicted, Result, check_exactness};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
@@ -20,6 +22,7 @@ use crate::definition::Definition;
 use crate::errors::exception;
 use crate::frame::Frame;
 use crate::model::Model;
+use crate::progress::Progress;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -112,9 +115,17 @@ impl Data {
     /// The trained model, and how it came about.
     fn train<'py>(&self, py: Python<'py>, init: Option<&Model>) -> PyResult<(Model, Object<'py>)> {
         let init = init.map(|model| model.0.clone());
+        let progress = Progress::new(py, self.project.training().method.name());
         let (file, trained) = self.run(py, true, move |project, _, schedule| {
             let splits = workflow::load(project)?;
-            let trained = workflow::fit(project, &splits, init.as_deref(), &schedule.training(0), None)?;
+            let mut hook = progress.map(|mut progress| {
+                move |step: &Step, _: &branchlearn::Model| {
+                    progress.show(step);
+                    ControlFlow::Continue(())
+                }
+            });
+            let hook = hook.as_mut().map(|hook| hook as Hook<'_>);
+            let trained = workflow::fit(project, &splits, init.as_deref(), &schedule.training(0), hook)?;
             Ok((workflow::model_file(project, &trained, Regrets::default()), trained))
         })?;
         let account = (trained.settings.table(), &trained.history, trained.stop_reason, trained.seconds);

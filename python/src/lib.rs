@@ -13,6 +13,7 @@ mod model;
 mod number;
 mod order;
 mod problem;
+mod progress;
 mod repair;
 
 use std::ffi::OsString;

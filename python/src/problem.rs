@@ -110,12 +110,16 @@ pub fn linear(job: Job, schema: Schema, solve: Function, has_term: bool) -> Line
     let solver = move |costs: &[f64], known: &Parameters| {
         job.call(|py| {
             let (solve, array) = (solve.0.bind(py), PyArray1::from_slice(py, costs));
-            let returned =
-                if names.is_empty() { solve.call1((array,)) } else { solve.call1((array, floats(py, &names, known)?)) }?;
+            let returned = if names.is_empty() {
+                solve.call1((array,))
+            } else {
+                solve.call1((array, floats(py, &names, known)?))
+            }?;
             if !has_term {
                 return Ok((plain_amounts(&returned, "the solver", costs.len())?, 0.0));
             }
-            let wrong = |_| PyTypeError::new_err(format!("the solver must return (amounts, term), and not {returned:?}"));
+            let wrong =
+                |_| PyTypeError::new_err(format!("the solver must return (amounts, term), and not {returned:?}"));
             let (amounts, term): (Bound<'_, PyAny>, f64) = returned.extract().map_err(wrong)?;
             Ok((plain_amounts(&amounts, "the solver", costs.len())?, term))
         })

@@ -169,9 +169,20 @@ pub(super) fn guess(program: &Program, path: &Path, instance: Option<&str>, pred
         );
     }
 
-    // A variable that is in one constraint alone takes up that constraint's slack.
+    // A variable that is in one constraint alone, with no cap of its own, takes up that constraint's slack.
     let uses = program.constraints.iter().flat_map(|own| &own.terms).map(|term| term.0).counts();
-    let is_late = |family: &Family| family.members.iter().all(|variable| uses.get(variable) == Some(&1));
+    let caps = bind
+        .values()
+        .filter_map(Value::as_array)
+        .flatten()
+        .filter_map(|place| place.get("upper")?.as_str())
+        .collect_vec();
+    let is_late = |Family { pattern, members }: &Family| {
+        let is_open = |variable: usize| {
+            program.variables[variable].bounds.upper.is_infinite() || caps.contains(&pattern.as_str())
+        };
+        members.iter().all(|&variable| uses.get(&variable) == Some(&1) && is_open(variable))
+    };
     let starred = |family: &Family| {
         keys.iter().fold(family.pattern.clone(), |text, own| text.replace(&format!("{{{}}}", own.heading), "*"))
     };

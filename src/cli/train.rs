@@ -13,7 +13,6 @@ use super::scores::{Scores, regrets};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{Output, create_folder};
 use crate::io::{ModelFile, Override, Project};
-use crate::message::{one_line, rounded};
 use crate::model::Model;
 use crate::train::Step;
 use crate::workflow::{self, Schedule};
@@ -66,13 +65,7 @@ impl Train {
         let (budget, mut curve) = (schedule.training(Scores::MODELS), Vec::new());
         let bar = context.console.progress(project.training().method, None);
         let mut hook = |step: &Step, model: &Model| {
-            let loss =
-                step.loss.or(step.valid_loss).map(|loss| format!("loss {}", rounded(loss, 6))).unwrap_or_default();
-            bar.set_message(format!(
-                "round {}  {loss}  {}",
-                step.round,
-                one_line(step.coefficient.as_deref().unwrap_or(""))
-            ));
+            bar.set_message(step.progress());
             curve.extend(outputs.history.as_ref().map(|_| regrets(&splits, model, &budget).unwrap_or_default()));
             ControlFlow::Continue(())
         };

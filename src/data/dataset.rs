@@ -118,6 +118,11 @@ impl Dataset {
         self.task.along(self.layout.parameters())
     }
 
+    /// Whether the objective is linear in all that is predicted.
+    pub(crate) fn is_linear(&self) -> bool {
+        self.layout.parameters().iter().all(|&position| self.task.schema().parameters[position].role == Role::Linear)
+    }
+
     /// Makes all the `predictions`, so that they need not be made again.
     pub fn values(&self, predictions: &dyn Predictions) -> Result<Values> {
         let blocks = 0..self.layout.blocks().len();

@@ -29,4 +29,4 @@ pub use line::{Line, Ray};
 pub(crate) use line_search::tolerance;
 pub use line_search::{Losses, line_search};
 pub use total::losses_at;
-pub(crate) use total::{loss_along, without_pieces};
+pub(crate) use total::{few_pieces, loss_along, without_pieces};

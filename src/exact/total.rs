@@ -80,7 +80,7 @@ pub fn losses_at(data: &Dataset, line: &impl Line, gammas: &[f64]) -> Result<Vec
 }
 
 /// The total regret on `window`, unless the first instance has more than `most` pieces there, or any has too many.
-fn few_pieces(data: &Dataset, line: &impl Line, window: Interval, most: usize) -> Result<Option<Piecewise>> {
+pub(crate) fn few_pieces(data: &Dataset, line: &impl Line, window: Interval, most: usize) -> Result<Option<Piecewise>> {
     let first = data.subset([0]).under(&data.budget().with_pieces(most));
     let total = losses_along(&first, &[0], line, Loss::PostHoc, window).and_then(|mut functions| {
         functions.extend(losses_along(data, &(1..data.len()).collect_vec(), line, Loss::PostHoc, window)?);

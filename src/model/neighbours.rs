@@ -4,6 +4,9 @@ use std::sync::OnceLock;
 
 use kdtree::KdTree;
 use kdtree::distance::squared_euclidean;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use super::Scaling;
@@ -19,7 +22,7 @@ type Index = KdTree<f64, f64, Vec<f64>>;
 pub(crate) struct Neighbours {
     k: usize,
     scaling: Scaling,
-    /// The training rows, as they were.
+    /// The training rows, in their own units.
     points: Vec<Vec<f64>>,
     targets: Vec<f64>,
     #[serde(skip)]
@@ -28,8 +31,12 @@ pub(crate) struct Neighbours {
 
 impl Neighbours {
     pub fn new(rows: Rows, k: usize, budget: &Budget) -> Result<Self> {
-        let points = rows.features.rows().into_iter().map(|row| row.to_vec()).collect();
-        let (scaling, targets) = (Scaling::of(&rows.features, true), rows.targets.to_vec());
+        // Rows in order of time would make the index one long branch.
+        let mut order = Vec::from_iter(0..rows.targets.len());
+        order.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
+        let (points, targets) =
+            order.into_iter().map(|row| (rows.features.row(row).to_vec(), rows.targets[row])).unzip();
+        let scaling = Scaling::of(&rows.features, true);
         let neighbours = Self { k, scaling, points, targets, index: OnceLock::new() };
         Ok(Self { index: Ok(neighbours.index(budget)?).into(), ..neighbours })
     }

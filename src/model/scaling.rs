@@ -1,6 +1,6 @@
 //! Standardized features, and the way back to the features' own units.
 
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2};
 
 /// A column that varies by less than this share of its size is constant but for rounding.
 const CONSTANT: f64 = 1e-13;
@@ -20,19 +20,21 @@ impl Scaling {
         // Measured from the first row, a constant column's mean is exact however large it is.
         let first = if centre && rows.nrows() > 0 { rows.row(0).to_owned() } else { zero() };
         let count = rows.nrows().max(1) as f64;
-        let sums = |term: &dyn Fn(usize, f64) -> f64| -> Vec<f64> {
-            let columns = rows.axis_iter(Axis(1)).enumerate();
-            columns.map(|(column, values)| values.fold(0.0, |sum, &value| sum + term(column, value)) / count).collect()
+        // The mean of each column's distances from its entry of `centres`, or of their squares.
+        let sums = |centres: &[f64], squares: bool| -> Vec<f64> {
+            let mut sums = vec![0.0; rows.ncols()];
+            for row in rows.rows() {
+                for ((sum, value), centre) in sums.iter_mut().zip(row).zip(centres) {
+                    *sum += (value - centre) * if squares { value - centre } else { 1.0 };
+                }
+            }
+            sums.into_iter().map(|sum| sum / count).collect()
         };
         let means: Vec<f64> = match centre {
-            true => sums(&|column, value| value - first[column])
-                .iter()
-                .zip(&first)
-                .map(|(shift, first)| first + shift)
-                .collect(),
+            true => sums(&first.to_vec(), false).iter().zip(&first).map(|(shift, first)| first + shift).collect(),
             false => zero().to_vec(),
         };
-        let deviations = sums(&|column, value| (value - means[column]).powi(2)).into_iter().map(f64::sqrt);
+        let deviations = sums(&means, true).into_iter().map(f64::sqrt);
         let factor =
             |(deviation, mean): (f64, &f64)| if deviation > CONSTANT * mean.abs() { deviation.recip() } else { 0.0 };
         Self { factors: deviations.zip(&means).map(factor).collect(), means }

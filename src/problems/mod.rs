@@ -16,6 +16,7 @@
 mod catalog;
 pub mod cheapest_flow;
 pub mod flow_shop;
+mod general;
 mod graph;
 mod kind;
 pub mod knapsack;

@@ -59,7 +59,8 @@ impl<const CORRECTS: bool> Trainer for Coordinate<CORRECTS> {
             if let Some((gamma, losses)) = found {
                 ((model, current), settled) = (shrink(data, loss, line.at(gamma), losses)?, 1);
             }
-            run.record(Step { coefficient: Some(name), ..Step::new(pass, current.mean()) }, model.clone())?;
+            let done = Some(run.report.history.len() as f64 / (passes as f64 * free.len() as f64));
+            run.record(Step { coefficient: Some(name), done, ..Step::new(pass, current.mean()) }, model.clone())?;
             if settled == free.len() {
                 break;
             }

@@ -24,6 +24,7 @@ mod coordinate;
 mod gradient;
 mod list;
 mod method;
+mod products;
 mod ranges;
 mod records;
 mod regress;

@@ -1,9 +1,9 @@
 //! Ridge regression on standardized features, and the constant predictor.
 
 use nalgebra::{DMatrix, DVector};
-use ndarray::{Array2, Axis, s};
 use rayon::prelude::*;
 
+use super::products::{Standardized, spectrum};
 use crate::data::{Dataset, Folds, Rows};
 use crate::error::Result;
 use crate::model::{LinearModel, Scaling};
@@ -83,44 +83,34 @@ struct Regression {
 }
 
 impl Regression {
-    fn new(Rows { mut features, targets, instances }: Rows, intercept: bool, folds: &Folds) -> Self {
-        let scaling = Scaling::of(&features, intercept);
-        scaling.apply(&mut features);
-        let (rows, width) = features.dim();
-        let target_mean = targets.mean().filter(|_| intercept).unwrap_or(0.0);
-        let mut columns = Array2::ones((rows, width + 2));
-        columns.slice_mut(s![.., ..width]).assign(&features);
-        columns.column_mut(width + 1).assign(&(targets - target_mean));
+    fn new(mut rows: Rows, intercept: bool, folds: &Folds) -> Self {
+        let instances = std::mem::take(&mut rows.instances);
+        let columns = Standardized::new(rows, intercept);
         // Each fold is one run of instances, and so of rows.
-        let fold = |fold: usize| {
-            let [start, end] =
-                [fold, fold + 1].map(|fold| instances.partition_point(|&instance| folds.of(instance) < fold));
-            let part = columns.slice_axis(Axis(0), (start..end).into());
-            DMatrix::from_row_iterator(width + 2, width + 2, part.t().dot(&part))
-        };
-        Self { scaling, intercept, target_mean, rows, folds: (0..FOLDS).map(fold).collect() }
+        let first = |fold: usize| instances.partition_point(|&instance| folds.of(instance) < fold);
+        let folds = (0..FOLDS).into_par_iter().map(|fold| columns.products(first(fold)..first(fold + 1))).collect();
+        Self { scaling: columns.scaling, intercept, target_mean: columns.target_mean, rows: instances.len(), folds }
     }
 
     fn total(&self) -> DMatrix<f64> {
         self.folds.iter().skip(1).fold(self.folds[0].clone(), |sum, fold| sum + fold)
     }
 
-    /// For each strength, the slopes, the intercept and −1: the weights that turn the columns into residuals.
+    /// For each of the increasing `strengths`, the slopes, the intercept and −1: the weights that turn the columns into residuals.
     fn solve(&self, products: &DMatrix<f64>, strengths: &[f64]) -> Vec<DVector<f64>> {
         let width = products.nrows() - 2;
         let count = products[(width, width)];
         let means = products.column(width) * if self.intercept && count > 0.0 { count.recip() } else { 0.0 };
         let centred = products - &means * means.transpose() * count;
-        let eigen = (width > 0).then(|| centred.view((0, 0), (width, width)).into_owned().symmetric_eigen());
+        let (target, least) = (centred.column(width + 1).rows(0, width).into_owned(), strengths[0]);
+        let eigen = (width > 0).then(|| spectrum(centred.view((0, 0), (width, width)).into_owned(), &target, least));
         let one = |&strength: &f64| {
             let mut weights = DVector::zeros(width + 2);
-            if let Some(eigen) = &eigen {
+            if let Some((values, vectors)) = &eigen {
                 // Directions in which the features do not vary get no weight.
                 let floor = 1e-12 * count;
-                let inverse =
-                    eigen.eigenvalues.map(|value| if value > floor { (value + strength).recip() } else { 0.0 });
-                let along = eigen.eigenvectors.tr_mul(&centred.view((0, width + 1), (width, 1)));
-                weights.rows_mut(0, width).copy_from(&(&eigen.eigenvectors * along.component_mul(&inverse)));
+                let inverse = values.map(|value| if value > floor { (value + strength).recip() } else { 0.0 });
+                weights.rows_mut(0, width).copy_from(&(vectors * vectors.tr_mul(&target).component_mul(&inverse)));
             }
             weights[width + 1] = -1.0;
             weights[width] = -weights.dot(&means);

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::message::{one_line, rounded};
 
 /// Why training ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,12 +63,24 @@ pub struct Step {
     pub lookups: Option<u64>,
     /// The solutions inferred in this epoch.
     pub inferences: Option<u64>,
+    /// The share of the most work that the run may do which is done by now, where the method knows it.
+    #[serde(skip)]
+    pub done: Option<f64>,
 }
 
 impl Step {
     /// A step of `round`, after which the mean training loss is `loss`.
     pub fn new(round: usize, loss: f64) -> Self {
         Self { round, loss: Some(loss), ..Self::default() }
+    }
+
+    /// A line that tells how far training has come, and how long it may still take.
+    pub fn progress(&self) -> String {
+        let loss = self.loss.or(self.valid_loss).map(|loss| format!("loss {}", rounded(loss, 6)));
+        let left = self.done.filter(|&done| done > 0.0).map(|done| self.seconds * (1.0 - done) / done);
+        let left = left.map(|seconds| format!("up to {:.0} s left", seconds.ceil()));
+        let parts = [Some(format!("round {}", self.round)), loss, left, self.coefficient.as_deref().map(one_line)];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
     }
 }
 

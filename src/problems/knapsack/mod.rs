@@ -4,7 +4,9 @@
 
 mod classes;
 mod corrections;
+mod fallback;
 mod frontier;
+mod hard;
 mod packer;
 mod problem;
 mod relaxation;

@@ -10,16 +10,21 @@
 
 use std::cell::Cell;
 
+use super::fallback;
 use super::frontier::{BASE, Flip, Selections, State};
+use super::hard::{Hard, Start};
 use super::relaxation::Relaxation;
 use super::selection::keep;
 use crate::budget::Budget;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::limits;
 use crate::piecewise::{Number, Real, fits};
+use crate::problem::total;
 
 /// The flips that are made before the other items are sorted. Their best selection rules most of those out.
 const FIRST: usize = 7;
+/// A knapsack counts as [`Hard`] past so many partial selections, and so many more for each item.
+const EASY: (usize, usize) = (2_000, 16);
 
 /// The solver's buffers, which many solves share.
 pub(super) struct Packer<N> {
@@ -33,12 +38,24 @@ pub(super) struct Packer<N> {
     flipped: Vec<State<N>>,
     merged: Vec<State<N>>,
     budget: Option<Budget>,
+    /// The most partial selections that the present search may create.
+    effort: usize,
 }
 
 impl<N> Default for Packer<N> {
     fn default() -> Self {
         let (order, losses, selections, halves, flipped, merged) = Default::default();
-        Self { order, critical: 0, losses, selections, halves, flipped, merged, budget: None }
+        Self {
+            order,
+            critical: 0,
+            losses,
+            selections,
+            halves,
+            flipped,
+            merged,
+            budget: None,
+            effort: limits::KNAPSACK_STATES,
+        }
     }
 }
 
@@ -72,6 +89,22 @@ impl Packer<Real> {
     }
 }
 
+impl Packer<f64> {
+    fn solve_hard(&mut self, hard: &Hard) -> Result<Vec<usize>> {
+        let (Start { taken, losses, bound, gain }, greedy) = (hard.start(), hard.plainly_greedy());
+        let sum = |numbers: &[f64]| numbers.iter().zip(&taken).map(|(number, &taken)| number * f64::from(taken)).sum();
+        let base = State { weight: sum(&hard.weights), value: sum(&hard.values), bound, link: BASE };
+        (self.selections.in_base, self.losses) = (taken, losses);
+        match self.improve::<true>(base, (total(&greedy, &hard.values), gain), &hard.values, &hard.weights, hard.limit)
+        {
+            Err(error) if error.kind() == ErrorKind::Limit => {
+                fallback::solve(hard, &self.budget.take().unwrap_or_default())
+            }
+            found => Ok(found?.unwrap_or(greedy)),
+        }
+    }
+}
+
 impl<N: Number> Packer<N> {
     /// The most valuable items that together weigh at most `limit`, which is not negative.
     pub fn solve(&mut self, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
@@ -81,10 +114,19 @@ impl<N: Number> Packer<N> {
     /// The same, and faster if they are worth a little more than `hope`.
     pub fn solve_hoping(&mut self, hope: N, values: &[N], weights: &[N], limit: N) -> Result<Vec<usize>> {
         let relaxation = Relaxation::of(values, weights, limit, &mut self.critical, &mut self.order);
-        match self.search(relaxation, hope.max(N::zero()), values, weights, limit)? {
-            None if hope > N::zero() => self.solve_given(relaxation, values, weights, limit),
-            found => Ok(found.unwrap_or_default()),
+        self.effort = if N::TRACED { limits::KNAPSACK_STATES } else { EASY.0 + EASY.1 * values.len() };
+        let found =
+            self.search(relaxation, hope.max(N::zero()), values, weights, limit).and_then(|found| match found {
+                None if hope > N::zero() => self.solve_given(relaxation, values, weights, limit),
+                found => Ok(found.unwrap_or_default()),
+            });
+        if N::TRACED || !found.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit) {
+            return found;
         }
+        let [values, weights] = [values, weights].map(|all| all.iter().map(|own| own.estimate()).collect::<Vec<f64>>());
+        let hard = Hard::new(&values, &weights, limit.estimate());
+        let chosen = Packer { budget: self.budget.clone(), ..Packer::default() }.solve_hard(&hard)?;
+        Ok(hard.items(chosen))
     }
 
     /// The same, with a `relaxation` of any price that is not negative.
@@ -97,12 +139,27 @@ impl<N: Number> Packer<N> {
     fn search(
         &mut self,
         relaxation: Relaxation,
-        mut floor: N,
+        floor: N,
         values: &[N],
         weights: &[N],
         limit: N,
     ) -> Result<Option<Vec<usize>>> {
         let base = self.base(relaxation, values, weights, limit);
+        self.improve::<false>(base, (floor, N::zero()), values, weights, limit)
+    }
+
+    /// The best selection that flips of `base` lead to, if it is worth at least `floor`. If the knapsack is `HARD`,
+    /// only a selection that may beat the best by `gain` is followed, so the first of equally good ones wins.
+    #[inline(always)]
+    fn improve<const HARD: bool>(
+        &mut self,
+        base: State<N>,
+        (mut floor, gain): (N, N),
+        values: &[N],
+        weights: &[N],
+        limit: N,
+    ) -> Result<Option<Vec<usize>>> {
+        let beyond = |floor: N| if HARD { floor + gain } else { floor };
         let mut best = (base.weight <= limit && base.value >= floor).then_some((base.value, [BASE; 2]));
         floor = best.map_or(floor, |best| best.0);
         self.order.clear();
@@ -113,7 +170,7 @@ impl<N: Number> Packer<N> {
         let mut sorted = 0;
         for at in 0.. {
             if at + 1 >= sorted && sorted < self.order.len() {
-                sorted = self.sort_more(sorted, |loss| base.bound >= floor + loss);
+                sorted = self.sort_more(sorted, |loss| base.bound >= beyond(floor) + loss);
             }
             let Some(&(_, item)) = self.order.get(at) else { break };
             let sign = if self.selections.in_base[item] { -1.0 } else { 1.0 };
@@ -137,7 +194,7 @@ impl<N: Number> Packer<N> {
                 let value = state.value + other.value - base.value;
                 if value >= floor {
                     let pair = (value, if own == 0 { [state.link, other.link] } else { [other.link, state.link] });
-                    if best.is_none_or(|best| self.selections.beats(pair, best)) {
+                    if best.is_none_or(|best| if HARD { value > best.0 } else { self.selections.beats(pair, best) }) {
                         (best, floor) = (Some(pair), value);
                     }
                 }
@@ -145,10 +202,10 @@ impl<N: Number> Packer<N> {
 
             // Only a selection that can afford another flip is of further use. Traced losses are only roughly in order.
             let Some(&(_, next)) = self.order.get(at + 1) else { break };
-            let needed = if N::TRACED { floor } else { floor + self.losses[next] };
+            let needed = if N::TRACED { floor } else { beyond(floor) + self.losses[next] };
             let [first, second] = &mut self.halves;
             for states in [first, second, &mut self.flipped] {
-                keep(states, 0, |state| state.bound >= needed);
+                keep(states, 0, |state| state.bound >= needed && (!HARD || state.weight - base.weight <= limit));
             }
             if !self.flipped.is_empty() {
                 self.selections.merge(&self.halves[own], &self.flipped, &mut self.merged);
@@ -176,7 +233,7 @@ impl<N: Number> Packer<N> {
     #[inline]
     fn check_effort(&self) -> Result<()> {
         let what = "partial selections in one knapsack, too hard to solve exactly";
-        limits::check(self.selections.links.len(), limits::KNAPSACK_STATES, what)?;
+        limits::check(self.selections.links.len(), self.effort, what)?;
         limits::check(self.flipped.len(), limits::KNAPSACK_LIVE_STATES, what)?;
         self.budget.iter().filter(|_| self.flipped.len() > 1000).try_for_each(Budget::check)
     }

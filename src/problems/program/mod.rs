@@ -21,13 +21,11 @@ use self::recourse::Recourse;
 use self::scale::Scale;
 use super::kind::{Amount, AnyKind, Setup};
 use crate::error::{Error, Result};
-use crate::keyed;
 use crate::lp::{Solver, Solving};
 use crate::message::unknown;
 use crate::problem::Task;
+use crate::{keyed, limits};
 
-/// The most seconds for one solve, unless the problem file says otherwise.
-const SOLVE_LIMIT: f64 = 60.0;
 const OPTIONAL_KEYS: [&str; 3] = ["recourse", "solver", "solve_limit"];
 
 /// The kind `program`.
@@ -135,7 +133,7 @@ fn solving(setup: &dyn Setup) -> Result<Solving> {
         }
         Some(other) => return Err(Error::setting("solver", unknown("solver", other, ["microlp", "highs"]))),
     };
-    match setup.setting("solve_limit").map_or(Ok(SOLVE_LIMIT), keyed::read::<f64>) {
+    match setup.setting("solve_limit").map_or(Ok(limits::SOLVE_SECONDS), keyed::read::<f64>) {
         Ok(limit) if limit > 0.0 => Ok(Solving { solver, limit }),
         _ => Err(Error::setting("solve_limit", "expected a number of seconds above 0")),
     }

@@ -2,6 +2,7 @@
 //!
 //! Of two equally cheap covers, the decision is the one without the last node on which they differ.
 
+mod cliques;
 mod corrections;
 mod diagram;
 mod problem;

@@ -1,5 +1,6 @@
 //! The cover, from the independent sets of the graph.
 
+use super::cliques;
 use super::diagram::{self, Diagram};
 use crate::budget::Budget;
 use crate::error::{Error, Result};
@@ -18,7 +19,8 @@ pub const TRAFFIC: usize = 1;
 pub struct VertexCover {
     graph: Graph,
     has_traffic: bool,
-    diagram: Diagram,
+    /// There is none if the graph is past its limits.
+    diagram: Option<Diagram>,
 }
 
 impl VertexCover {
@@ -27,7 +29,7 @@ impl VertexCover {
         if let Some(edge) = graph.ends().iter().position(|(from, to)| from == to) {
             return Err(Error::setting("graph", format!("edge `{}` joins a node to itself", graph.edges()[edge])));
         }
-        Ok(Self { diagram: Diagram::new(&graph).map_err(|error| error.under("graph"))?, graph, has_traffic })
+        Ok(Self { diagram: Diagram::new(&graph).ok(), graph, has_traffic })
     }
 
     /// The edges that `cover` leaves uncovered although they are truly required, as pairs of nodes.
@@ -45,9 +47,10 @@ impl VertexCover {
     }
 
     /// The cheapest cover of every edge but `spared`.
-    fn cover<N: Number>(&self, costs: &[N], spared: Option<usize>) -> Vec<usize> {
+    fn cover<N: Number>(&self, costs: &[N], spared: Option<usize>, budget: &Budget) -> Result<Vec<usize>> {
+        let Some(diagram) = &self.diagram else { return cliques::cover(&self.graph, costs, spared, budget) };
         // What a cover leaves out is an independent set, and the dearest of those makes the cheapest cover.
-        let (saved, mut left_out) = self.diagram.dearest(costs, |_| false);
+        let (saved, mut left_out) = diagram.dearest(costs, |_| false);
         if let Some(edge) = spared {
             // Or else both ends of the spared edge are left out, and all their other neighbours taken.
             let (a, b) = self.graph.ends()[edge];
@@ -55,7 +58,7 @@ impl VertexCover {
             if arcs().filter(|arc| arc.head == b).count() == 1 {
                 let mut barred = vec![false; costs.len()];
                 arcs().for_each(|arc| barred[arc.head] = true);
-                let (rest, mut nodes) = self.diagram.dearest(costs, |node| barred[node]);
+                let (rest, mut nodes) = diagram.dearest(costs, |node| barred[node]);
                 (nodes[a], nodes[b]) = (true, true);
                 let both = rest + costs[a] + costs[b];
                 if both > saved || (both == saved && diagram::wins_tie(&nodes, &left_out)) {
@@ -63,7 +66,7 @@ impl VertexCover {
                 }
             }
         }
-        (0..costs.len()).filter(|&node| !left_out[node]).collect()
+        Ok((0..costs.len()).filter(|&node| !left_out[node]).collect())
     }
 }
 
@@ -83,7 +86,15 @@ impl Problem for VertexCover {
     }
 
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<usize>> {
-        Ok(self.cover(&parameters[COST], self.spared(parameters)))
+        self.solve_within(parameters, &Budget::default())
+    }
+
+    fn solve_within<N: Number>(&self, parameters: &Parameters<N>, budget: &Budget) -> Result<Vec<usize>> {
+        self.cover(&parameters[COST], self.spared(parameters), budget)
+    }
+
+    fn is_slow(&self) -> bool {
+        self.diagram.is_none()
     }
 
     fn objective<N: Number>(&self, cover: &Vec<usize>, truth: &Parameters) -> N {
@@ -116,7 +127,7 @@ impl Problem for VertexCover {
                     part,
                     0.0,
                     budget,
-                    |costs| Ok(self.cover::<Real>(&lift_all(costs), spared)),
+                    |costs| self.cover::<Real>(&lift_all(costs), spared, budget),
                     &mut *emit,
                 )
             },

@@ -20,6 +20,10 @@ use crate::train::{Run, Trainer, ranges};
 /// The share of the time left in which a forest grows. Saving it takes the rest.
 const GROWING: f64 = 0.7;
 
+/// From this depth on, a split leaves a quarter of the rows on each side if it can. Where targets repeat, the best one
+/// takes off only a few, which would take time in the square of the rows.
+const DEEP: usize = 64;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Cart {
     /// The fewest distinct rows in a leaf.
@@ -98,15 +102,18 @@ struct Grower {
 impl Grower {
     /// Level by level, so that a tree which is cut short is still a fair one.
     fn tree(mut self, random: &mut ChaCha8Rng, budget: &Budget) -> Tree {
-        let (mut nodes, mut open) = (Vec::<Node>::new(), VecDeque::from_iter(Some(0..self.columns[0].len())));
+        let (mut nodes, mut open) = (Vec::<Node>::new(), VecDeque::from_iter(Some((0..self.columns[0].len(), 0))));
         let (mut goes_below, mut above) = (vec![false; self.sample.len()], Vec::new());
-        while let Some(range) = open.pop_front() {
+        while let Some((range, depth)) = open.pop_front() {
             let rows = self.columns[0][range.clone()].iter().map(|&(_, row)| self.sample[row as usize]);
             let (weight, sum) =
                 rows.clone().fold((0.0, 0.0), |all, (weight, target)| (all.0 + weight, all.1 + weight * target));
             let can_gain = !rows.map(|(_, target)| target).all_equal() && budget.check().is_ok();
-            let Some((feature, cut)) =
-                can_gain.then(|| self.best_split(&range, weight, sum / weight, random)).flatten()
+            let even = if depth < DEEP { self.min_leaf } else { self.min_leaf.max(range.len() / 4) };
+            let sizes = [even, self.min_leaf].into_iter().dedup();
+            let Some((feature, cut)) = can_gain
+                .then(|| sizes.clone().find_map(|least| self.best_split(&range, least, weight, sum / weight, random)))
+                .flatten()
             else {
                 nodes.push((0, sum / weight, 0, 0));
                 continue;
@@ -131,15 +138,17 @@ impl Grower {
                 }
                 column[cut..range.end].copy_from_slice(&above[..moved]);
             }
-            open.extend([range.start..cut, cut..range.end]);
+            open.extend([range.start..cut, cut..range.end].map(|range| (range, depth + 1)));
         }
         Tree(nodes)
     }
 
-    /// The feature, and the place in its column, at which a split lowers the squared error most.
+    /// The feature, and the place in its column, at which a split lowers the squared error most. Each side has at
+    /// `least` so many rows.
     fn best_split(
         &self,
         range: &Range<usize>,
+        least: usize,
         weight: f64,
         mean: f64,
         random: &mut ChaCha8Rng,
@@ -152,7 +161,7 @@ impl Grower {
                 let (own, target) = self.sample[pair[0].1 as usize];
                 (below, sum) = (below + own, sum + own * (target - mean));
                 let gain = sum * sum / (below * (weight - below));
-                if gain > best.0 && pair[0].0 < pair[1].0 && self.min_leaf <= (range.len() - count).min(count) {
+                if gain > best.0 && pair[0].0 < pair[1].0 && least <= (range.len() - count).min(count) {
                     best = (gain, Some((feature, range.start + count)));
                 }
             }

@@ -10,7 +10,7 @@ use crate::problem::{Against, Along, Answer, Outcome, Parameter, Parameters, Pas
 
 /// One instance's decisions, by what each costs more than the first.
 struct Pool {
-    regrets: Vec<f64>,
+    answers: Vec<Answer>,
     terms: Vec<f64>,
     /// The parameters and elements on which the decisions differ, and for each of those every decision's amount.
     places: Vec<(usize, usize)>,
@@ -25,8 +25,12 @@ impl Pool {
         let places = linear.iter().flat_map(|&position| (0..truth[position].len()).map(move |at| (position, at)));
         let rows = places.enumerate().map(|(at, place)| (place, more(&|answer| answer.amounts[at])));
         let (places, rows): (Vec<_>, Vec<_>) = rows.filter(|(_, row)| row.iter().any(|&amount| amount != 0.0)).unzip();
-        let regrets = answers.iter().map(|answer| answer.regret).collect();
-        Self { regrets, terms: more(&|answer| answer.term), places, amounts: rows.concat() }
+        Self { answers: answers.to_vec(), terms: more(&|answer| answer.term), places, amounts: rows.concat() }
+    }
+
+    /// The position of the best decision for `parameters`.
+    fn choose(&self, parameters: &Parameters<Real>) -> usize {
+        cheapest(&self.add_costs(self.terms.clone(), |position, element| parameters[position][element].0))
     }
 
     /// `costs` plus each decision's amounts times the `value` of each parameter and element.
@@ -56,8 +60,8 @@ pub(super) fn guide(data: &Dataset, answers: &[Vec<Answer>]) -> Result<Dataset> 
 }
 
 impl Guide {
-    fn pool(&self, truth: &Parameters) -> &Pool {
-        &self.0[truth[truth.len() - 1][0] as usize]
+    fn pool<N: Number>(&self, parameters: &Parameters<N>) -> &Pool {
+        &self.0[parameters[parameters.len() - 1][0].estimate() as usize]
     }
 }
 
@@ -67,11 +71,12 @@ impl Passes for Guide {
     }
 
     fn solve(&self, _: &Parameters<Real>, _: &Budget) -> Result<Vec<f64>> {
-        unreachable!("a search reads only losses")
+        unreachable!("a search reads only answers and losses")
     }
 
-    fn answer(&self, _: &Parameters<Real>, _: &[usize], _: Option<Against<'_>>, _: &Budget) -> Result<Answer> {
-        unreachable!("a search reads only losses")
+    fn answer(&self, parameters: &Parameters<Real>, _: &[usize], _: Option<Against<'_>>, _: &Budget) -> Result<Answer> {
+        let pool = self.pool(parameters);
+        Ok(pool.answers[pool.choose(parameters)].clone())
     }
 
     fn outcome(
@@ -82,8 +87,7 @@ impl Passes for Guide {
         _: &Budget,
     ) -> Result<Outcome> {
         let pool = self.pool(against.truth);
-        let costs = pool.add_costs(pool.terms.clone(), |position, element| predicted[position][element].0);
-        Ok(Outcome { optimum: 0.0, lost: pool.regrets[cheapest(&costs)], penalty: 0.0, corrected: false })
+        Ok(Outcome { optimum: 0.0, lost: pool.answers[pool.choose(predicted)].regret, penalty: 0.0, corrected: false })
     }
 
     fn loss_along(
@@ -103,7 +107,7 @@ impl Passes for Guide {
             budget,
             || Ok(cheapest(&costs)),
             |Interval { end, .. }, chosen| {
-                function.push(end, pool.regrets[chosen].into());
+                function.push(end, pool.answers[chosen].regret.into());
                 Ok(())
             },
         )?;

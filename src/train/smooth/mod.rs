@@ -1,30 +1,33 @@
 //! `bl-s`: Branch & Learn for unseen data.
 //!
-//! The exact minimum of the training loss fits its noise. This trainer reads the same exact loss, but moves to
-//! where it is low on average, strays from a regression only as far as cross-validation bears out, and returns the
-//! mean of the folds' models. That takes thousands of solves for each instance, so a slow solver gets a search that
-//! makes a few dozen: `pooled` for a linear objective, and `frugal` for anything else.
+//! The exact minimum of the training loss fits its noise. This trainer reads the same loss, but moves to where it is
+//! low on average, strays from a regression only as far as cross-validation bears out, and returns the mean of the
+//! folds' models. A slow solver gets a search that makes only a few dozen solves for each instance: `pooled` for a
+//! linear objective, and `frugal` for anything else.
 
-mod coarse;
-mod directions;
-mod fold;
+mod descent;
+mod downhill;
 mod frugal;
 mod guide;
+mod levels;
 mod pooled;
+mod regrets;
 mod rounds;
 mod search;
-mod staggered;
 mod starts;
+mod whitening;
 
 use serde::{Deserialize, Serialize};
 
+use self::starts::Starts;
 use super::{Run, Search, Trainer, ranges};
 use crate::error::{ErrorKind, Result};
 use crate::model::Model;
-use crate::problem::{Along, Role};
+use crate::problem::Along;
 
-/// The most rounds, unless the settings give a number of passes.
-const ROUNDS: usize = 8;
+/// The most rounds, unless the settings give a number of passes, and those where each solve counts.
+const PASSES: usize = 8;
+const FRUGAL_PASSES: usize = 4;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Smooth {
@@ -47,26 +50,19 @@ impl Trainer for Smooth {
 
     fn train(&mut self, run: &mut Run<'_>) -> Result<Model> {
         let (data, start) = (run.data.clone(), run.start(&mut self.strength)?);
-        let (passes, strength) = (self.passes.unwrap_or(ROUNDS), self.strength);
-        let rounds = |run: &mut Run<'_>| rounds::train(run, &start, passes, strength);
-        if !self.frugal.unwrap_or(data.task().is_slow() || data.along() == Along::Points) {
-            (self.passes, run.report.search) = (Some(passes), Some(Search::Window));
-            return rounds(run).map(Model::from);
-        }
-        let schema = data.task().schema();
-        if data.layout().parameters().iter().all(|&position| schema.parameters[position].role == Role::Linear) {
-            run.report.search = Some(Search::Cached);
-            let robust = run.init.is_none().then(|| starts::on_roots(&data, &start, strength)).transpose()?;
-            match pooled::train(run, &Vec::from_iter([start.clone()].into_iter().chain(robust)), rounds) {
+        let is_frugal = self.frugal.unwrap_or(data.task().is_slow() || data.along() == Along::Points);
+        let has_folds = !is_frugal || data.is_linear();
+        let passes = *self.passes.get_or_insert(if has_folds { PASSES } else { FRUGAL_PASSES });
+        if has_folds {
+            let starts = Starts::new(&data, start.clone(), run.init.is_some(), self.strength)?;
+            run.report.search = Some(if is_frugal { Search::Cached } else { Search::Window });
+            match if is_frugal { pooled::train(run, &starts, passes) } else { rounds::train(run, &starts, passes) } {
                 // Cached decisions cannot tell where a program is unbounded.
                 Err(error) if error.kind() == ErrorKind::Infeasible => run.report.history.clear(),
-                model => {
-                    self.passes = Some(passes);
-                    return model.map(Model::from);
-                }
+                model => return model.map(Model::from),
             }
         }
         run.report.search = Some(Search::Points);
-        frugal::train(run, &start, *self.passes.get_or_insert(frugal::rounds_for(data.layout()))).map(Model::from)
+        frugal::train(run, &start, passes).map(Model::from)
     }
 }

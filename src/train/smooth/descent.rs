@@ -1,0 +1,106 @@
+//! One model's way down. In each step, half of its instances point out a direction, and the other half say how far it
+//! holds.
+
+use rand::seq::index::sample;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::downhill::gains;
+use super::levels::Units;
+use super::search::{Searcher, Window};
+use super::whitening::Whitening;
+use crate::data::{Dataset, Folds};
+use crate::error::Result;
+use crate::model::LinearModel;
+
+/// The spacings of a window for the first level, for a later one, and for a step.
+const SPACINGS: [usize; 3] = [4, 2, 2];
+/// A search reads at most so many instances, or so many for each coefficient.
+const SAMPLE: (usize, usize) = (4_000, 20);
+/// How far the first step may go, and any step at least, in units of the start's error.
+const REACH: (f64, f64) = (0.4, 0.1);
+/// The fewest and the most steps in a round, and the fewest where each solve counts.
+const STEPS: (usize, usize) = (5, 12);
+const FRUGAL_STEPS: usize = 3;
+
+pub(super) struct Descent {
+    pub data: Dataset,
+    pub units: Units,
+    pub searcher: Searcher,
+    model: LinearModel,
+    /// The mean of `model` over the steps, in which later ones count for more.
+    pub mean: LinearModel,
+    steps: usize,
+    reach: f64,
+    whitening: Option<Whitening>,
+    random: ChaCha8Rng,
+}
+
+impl Descent {
+    /// Sets the level of `start`.
+    pub fn new(
+        data: &Dataset,
+        start: &LinearModel,
+        units: &Units,
+        searcher: Searcher,
+        (seed, stream): (u64, u64),
+    ) -> Result<Self> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        random.set_stream(stream);
+        let (data, units, model, mean) = (data.clone(), units.clone(), start.clone(), start.clone());
+        let mut descent =
+            Self { data, units, searcher, model, mean, steps: 0, reach: REACH.0, whitening: None, random };
+        descent.mean = descent.levelled(SPACINGS[0])?;
+        descent.model = descent.mean.clone();
+        Ok(descent)
+    }
+
+    /// The mean model, at its best level.
+    pub fn result(&mut self) -> Result<LinearModel> {
+        self.levelled(SPACINGS[1])
+    }
+
+    fn levelled(&mut self, spacings: usize) -> Result<LinearModel> {
+        let (sample, mut model) = (self.sample(), self.mean.clone());
+        self.units.set_levels(&sample, &mut model, spacings, &mut self.searcher).map(|()| model)
+    }
+
+    fn sample(&mut self) -> Dataset {
+        let most = SAMPLE.0.max(SAMPLE.1 * self.data.layout().coefficient_count());
+        if most >= self.data.len() {
+            return self.data.clone();
+        }
+        let mut chosen = sample(&mut self.random, self.data.len(), most).into_vec();
+        chosen.sort_unstable();
+        self.data.subset(chosen)
+    }
+
+    /// Makes a few steps, and more for a larger model. Returns the longest.
+    pub fn round(&mut self) -> Result<f64> {
+        if self.steps == 0 && !self.searcher.is_frugal {
+            let sample = self.sample();
+            self.units.set_scales(&sample, &mut self.model, &mut self.searcher)?;
+        }
+        let whitening = self.whitening.take().map_or_else(|| self.data.regress(Whitening::of), Ok)?;
+        let fewest = if self.searcher.is_frugal { FRUGAL_STEPS } else { STEPS.0 };
+        let steps = self.data.layout().coefficient_count().isqrt().clamp(fewest, STEPS.1);
+        let longest = (0..steps).try_fold(0.0, |longest: f64, _| self.step(&whitening).map(|step| longest.max(step)));
+        self.whitening = Some(whitening);
+        longest
+    }
+
+    fn step(&mut self, whitening: &Whitening) -> Result<f64> {
+        let (sample, seed) = (self.sample(), self.random.random());
+        let (pointing, judging) = sample.split(&Folds::shuffled(sample.len(), 2, seed), 0);
+        self.searcher.solves += 2 * pointing.len();
+        let gains = gains(&pointing, &self.model, &self.units.each, seed);
+        let Some(gains) = self.searcher.unless_limit(gains)? else { return Ok(0.0) };
+        let some = judging.subset((0..judging.len()).step_by(judging.len().div_ceil(100)));
+        let direction = self.units.normalized(&some, &whitening.steepest(&gains, &self.units.each));
+        let window = Window { first: 0.0, spacing: self.reach / SPACINGS[2] as f64, spacings: SPACINGS[2] };
+        let step = self.searcher.step(&judging, &mut self.model, &direction, window)?.gamma;
+        (self.steps, self.reach) = (self.steps + 1, (self.reach / 2.0 + step).max(REACH.1));
+        self.mean = self.mean.moved(3.0 / (self.steps + 2) as f64, &self.model.moved(-1.0, &self.mean));
+        Ok(step)
+    }
+}

@@ -1,0 +1,38 @@
+//! A model's regret on each of some instances, by which it is compared with another.
+
+use ndarray::Array1;
+
+use crate::data::Dataset;
+use crate::error::Result;
+use crate::model::LinearModel;
+use crate::problem::{Loss, Outcome};
+
+pub(super) struct Regrets {
+    each: Array1<f64>,
+    /// Whether some instance has no plan.
+    fails: bool,
+}
+
+impl Regrets {
+    /// Those of each model on its own instances, one after the other.
+    pub fn of<'a>(parts: impl IntoIterator<Item = (&'a Dataset, &'a LinearModel)>) -> Result<Self> {
+        let (mut each, mut fails) = (Vec::new(), false);
+        for (data, model) in parts {
+            let outcomes = data.outcomes(model, Loss::PostHoc)?;
+            fails |= outcomes.iter().any(|outcome| Some(outcome.lost) == data.task().worst());
+            each.extend(outcomes.iter().map(Outcome::regret));
+        }
+        Ok(Self { each: each.into(), fails })
+    }
+
+    pub fn mean(&self) -> f64 {
+        self.each.mean().unwrap_or(0.0)
+    }
+
+    /// Whether they are lower than `other` by so many standard errors of the difference. If that fails, any gain will do.
+    pub fn beat(&self, other: &Self, evidence: f64) -> bool {
+        let gains = &other.each - &self.each;
+        let needed = if other.fails { 0.0 } else { evidence * gains.std(0.0) / (gains.len() as f64).sqrt() };
+        gains.mean() > Some(needed)
+    }
+}
