@@ -25,7 +25,7 @@ def their_epoch(job: Job, method: str, rate: float) -> float:
 
 
 def times(program: Path, data: Path, runs: int) -> None:
-    header("Data", "Work", "PyEPO's epoch, ms", "Ours, ms", "Their epoch over ours, in each run")
+    header("Data", "Work", "PyEPO, ms", "Ours, ms", "Theirs over ours, in each run")
     for name, rate in [("knapsack-values", 0.7), ("shortest-path-deg6", 0.01)]:
         job, train = Job(data / name), [program, "train", data / name / "problem.toml", "--json", "--method"]
         fixed = settings(f"train.learning_rate={rate}", f"train.epochs={EPOCHS}")
@@ -33,7 +33,6 @@ def times(program: Path, data: Path, runs: int) -> None:
             ("spo epoch", "spo", ["spo", *fixed], EPOCHS),
             ("blackbox epoch", "blackbox", ["blackbox", *fixed, *settings("train.lambda=1")], EPOCHS),
             ("bl-c pass", "spo", ["bl-c", "--passes", "1"], 1),
-            ("all of bl-s", "spo", ["bl-s"], 1),
         ]
         for work, method, options, count in works:
             pairs = [
@@ -43,6 +42,9 @@ def times(program: Path, data: Path, runs: int) -> None:
             pairs.sort(key=lambda pair: pair[0] / pair[1])
             ratios = ", ".join(f"{theirs / ours:.3g}" for theirs, ours in pairs)
             row([name, work, 1000 * pairs[0][0], 1000 * pairs[0][1], ratios])
+        pairs = [(job.fit_seconds(), median_run(*train, "bl-s").seconds) for _ in range(runs)]
+        ratios = ", ".join(f"{theirs / ours:.3g}" for theirs, ours in pairs)
+        row([name, "their fit, and the whole command with bl-s", 1000 * pairs[0][0], 1000 * pairs[0][1], ratios])
 
 
 def best_epoch(job: Job, method: str, rate: float, push: float, seed: int) -> tuple[float, torch.nn.Module]:

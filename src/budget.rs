@@ -43,7 +43,8 @@ impl Budget {
         }
     }
 
-    /// This budget, under which a solver may settle for a good decision where the best is hard to find.
+    /// This budget, for work that can do without a decision that is hard to find. A solver may then give up early,
+    /// and a program's may settle for a good plan.
     pub(crate) fn rough(&self) -> Self {
         Self { is_rough: true, ..self.clone() }
     }

@@ -37,7 +37,9 @@ pub const COVER_SUBPROBLEMS: usize = 1_000_000;
 pub const PATHS: usize = 20_000;
 /// Rows of the packing LP that `intopt-c` differentiates: a packing program's constraints, or a covering one's variables.
 pub const BARRIER_ROWS: usize = 2_000;
-/// Seconds for one solve by the general solver, unless a program's `solve_limit` says otherwise.
+/// Seconds that the general solver gets for a knapsack or a vertex cover.
+pub const FALLBACK_SECONDS: f64 = 10.0;
+/// Seconds for one solve of a program, unless its `solve_limit` says otherwise.
 pub const SOLVE_SECONDS: f64 = 60.0;
 /// Bytes in an LP or MPS file.
 pub const PROGRAM_BYTES: usize = 256 << 20;

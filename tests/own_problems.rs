@@ -199,7 +199,7 @@ fn the_default_method_skips_searches_that_are_past_a_limit_and_says_so() {
         train(&offers(Linear::new(schema(), solver)).unwrap(), &Training::default()).unwrap().warnings.pop()
     };
     assert_eq!(warning(f64::MIN), None);
-    assert!(warning(-2.0).unwrap().starts_with("bl-s skipped"));
+    assert!(warning(0.0).unwrap().starts_with("bl-s skipped"));
 }
 
 /// Order as much as the predicted shelf holds.

@@ -93,9 +93,10 @@ fn a_run_without_a_step_says_that_it_gives_only_the_start() {
 fn the_time_limit_covers_ridge_and_the_scores() {
     let folder = Folder::new();
     let head = "kind = 'knapsack'\ncapacity = 2\ndata.train = 'data.csv'\n";
-    folder.write("problem.toml", format!("{head}predict.value.categorical = ['sku']"));
-    let row = |row: i32| format!("{},{},1,{}\n", row / 5, row * 7 % 1900, row % 11);
-    folder.write("data.csv", format!("instance,sku,weight,value\n{}", (0..4000).map(row).join("")));
+    // Uneven levels that overlap are the hardest for ridge.
+    folder.write("problem.toml", format!("{head}predict.value.categorical = ['sku', 'shelf']"));
+    let row = |row: i32| format!("{},{},{},1,{}\n", row / 5, row * 7 % 950, (row * 7 + row * row % 3) % 950, row % 11);
+    folder.write("data.csv", format!("instance,sku,shelf,weight,value\n{}", (0..4000).map(row).join("")));
     for method in ["bl-s", "constant"] {
         let started = Instant::now();
         let trained = folder.json(&format!("train problem.toml --method {method} --time-limit 1"));

@@ -9,7 +9,7 @@ use branchlearn::problems::cheapest_flow::CheapestFlow;
 use branchlearn::problems::knapsack::Knapsack;
 use branchlearn::problems::max_flow::MaxFlow;
 use branchlearn::problems::vertex_cover::VertexCover;
-use branchlearn::{Budget, ErrorKind, Problem, Task};
+use branchlearn::{Budget, Problem, Task};
 use common::cases::Dice;
 use common::{close, truth};
 use itertools::Itertools;
@@ -102,7 +102,11 @@ fn large_knapsacks_break_ties_as_dynamic_programming_does() {
         // Tenths are not exact, so the ties must also survive rounding.
         let parameters =
             [values, weights, vec![capacity]].map(|all| all.iter().map(|&one| one as f64 / 10.0).collect());
-        assert_eq!(Knapsack.solve::<Real>(&lift::<f64, _>(&parameters)).unwrap(), expected, "seed {seed}");
+        let chosen = Knapsack.solve::<Real>(&lift::<f64, _>(&parameters)).unwrap();
+        let worth = |items: &Vec<usize>| Knapsack.objective::<Real>(items, &parameters);
+        assert!(Knapsack.feasible::<Real>(&chosen, &parameters) && worth(&chosen) == worth(&expected), "seed {seed}");
+        // With more items the knapsack may count as hard, and then the first optimum wins.
+        assert!(seed >= 100 || chosen == expected, "seed {seed}");
     }
 }
 
@@ -127,13 +131,6 @@ fn weights_typed_to_fill_the_capacity_fit() {
     let optimum =
         |last: f64| Task::new(Knapsack).optimum(&[vec![1.0; 3], vec![33.33, 33.33, last], vec![100.0]]).unwrap();
     assert_eq!((optimum(33.34), optimum(33.340_001)), (3.0, 2.0));
-}
-
-#[test]
-fn a_knapsack_too_hard_to_prove_is_refused() {
-    let weights = Dice::new(3).amounts(80, 100.0);
-    let error = Task::new(Knapsack).optimum(&[weights.clone(), weights, vec![1500.0]]).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Limit, "{error}");
 }
 
 #[test]

@@ -151,7 +151,7 @@ fn input_past_a_limit_is_refused_by_name() {
     );
     std::fs::File::create(levels.path("data.csv")).unwrap().set_len(3 << 30).unwrap();
     levels.refuses(train, &["data.csv", "bytes in a file"]);
-    Folder::generated("vertex-cover --size 300 --edges 900 --instances 1").refuses(train, &["too tangled"]);
+    Folder::generated("vertex-cover --size 300 --edges 900 --instances 1").refuses(train, &["too hard"]);
     Folder::new().refuses("generate knapsack --instances 4000000000 --out .", &["bytes in a file"]);
 }
 
@@ -164,10 +164,12 @@ fn a_line_with_too_many_pieces_is_refused_and_the_default_method_does_without_th
 }
 
 #[test]
-fn a_hard_knapsack_is_solved_exactly_or_refused() {
+fn a_hard_knapsack_is_solved_or_stopped() {
     let weight = |row: u32| 50.0 + 40.0 * f64::from(row).sin();
     let equal_ratios = knapsack(1500.0, &["a"], (0..90).map(|row| vec![0.0, weight(row), weight(row), weight(row)]));
-    equal_ratios.refuses("train problem.toml", &["instance 0", "too hard to solve exactly"]);
+    equal_ratios.ok("train problem.toml --out model.json");
+    let optimum = equal_ratios.number("evaluate problem.toml --model model.json --on train", "mean_optimum");
+    assert!((optimum - 1500.0).abs() < 1e-6, "{optimum}");
     let strong = Folder::generated("knapsack --correlation strong --size 40 --instances 20");
     assert_eq!(strong.json("train problem.toml --method bl-c --time-limit 0.05")["stop_reason"], "time-limit");
 }

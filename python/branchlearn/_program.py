@@ -20,7 +20,7 @@ class Program:
         objective: A coefficient for each variable.
         matrix: Constraints × variables, as an array or a SciPy sparse matrix.
         lower, upper: The constraints' sides, as one number for all or one for each.
-        bounds: The variables' lower and upper bounds, likewise.
+        bounds: The variables' lower bounds and their upper bounds, likewise.
         integer: Whether the variables must be whole, likewise.
         maximize: Whether the objective is a gain.
         constant: The objective's constant term.
@@ -35,13 +35,16 @@ class Program:
         lower: ArrayLike = -math.inf,
         upper: ArrayLike = math.inf,
         *,
-        bounds: tuple[ArrayLike, ArrayLike] = (0.0, math.inf),
+        bounds: tuple[Any, Any] = (0.0, math.inf),
         integer: ArrayLike = False,
         maximize: bool = False,
         constant: float = 0.0,
         variables: Sequence[str] | None = None,
         constraints: Sequence[str] | None = None,
     ) -> None:
+        if not isinstance(bounds, tuple) or len(bounds) != 2:
+            raise ValueError("bounds: expected a tuple (lower, upper), and not a pair for each variable")
+        bounds = (-math.inf if bounds[0] is None else bounds[0], math.inf if bounds[1] is None else bounds[1])
         costs = np.asarray(objective, np.float64)
         rows = _rows(matrix, costs.size)
         columns = zip(
@@ -174,23 +177,37 @@ def _from_pulp(problem: Any) -> Parts:
 
 def _from_pyomo(model: Any) -> Parts:
     from pyomo import environ
+    from pyomo.core.expr import identify_variables
     from pyomo.repn import generate_standard_repn
 
     def active(kind: Any) -> list[Any]:
         return list(model.component_data_objects(kind, active=True))
 
     def linear(part: Any, expression: Any) -> tuple[list[tuple[int, float]], float]:
-        form = generate_standard_repn(expression, quadratic=False)
+        # A fixed variable keeps its terms where it can, or else a parameter that is bound to it would count twice.
+        fixed = [own for own in identify_variables(expression) if own.fixed]
+        try:
+            for own in fixed:
+                own.unfix()
+            form = generate_standard_repn(expression, quadratic=False)
+        finally:
+            for own in fixed:
+                own.fix()
+        form = form if form.is_linear() else generate_standard_repn(expression, quadratic=False)
         if not form.is_linear():
             raise _refuse(f"`{part.name}`, which is not linear")
-        return [(index[id(own)], entry) for own, entry in zip(form.linear_vars, form.linear_coefs, strict=True)], form.constant
+        terms = zip(form.linear_vars, form.linear_coefs, strict=True)
+        return [(index[id(own)], entry) for own, entry in terms], form.constant
 
     plain = {"Block", "Constraint", "Expression", "Objective", "Param", "RangeSet", "Set", "SetOf", "Suffix", "Var"}
     for kind in {kind.__name__ for kind in model.collect_ctypes(active=True)} - plain - {"BuildAction", "BuildCheck"}:
         raise _refuse(f"a {kind}")
     if len(objectives := active(environ.Objective)) != 1:
         raise ValueError(f"program: expected one active objective, and there are {len(objectives)}")
-    columns = active(environ.Var)
+    columns = list(model.component_data_objects(environ.Var))
+    for own in columns:
+        if not (own.fixed or own.is_integer() or own.is_continuous()):
+            raise _refuse(f"`{own.name}`, whose domain has gaps")
     index = {id(own): at for at, own in enumerate(columns)}
     terms, constant = linear(objectives[0], objectives[0].expr)
     costs = dict(terms)

@@ -103,11 +103,26 @@ def test_arrays_run_through_several_fields_with_the_last_fastest():
     assert [names[at] for at in model.decide(-np.eye(4)[..., None]).argmax(1)] == ["x_b_2", "x_b_10", "x_a_2", "x_a_10"]
 
 
+def test_a_fixed_pyomo_variable_counts_once():
+    model = pyo.ConcreteModel()
+    model.x = pyo.Var(range(2), within=pyo.Binary)
+    model.gain = pyo.Objective(expr=4 * model.x[0] + 4 * model.x[1], sense=pyo.maximize)
+    model.x[0].fix(1)
+    chooser = bl.Estimator("program", program=model, bind={"value": {"variable": "x[{item}]"}}).set_weights([1])
+    assert chooser.evaluate(np.ones((1, 2, 1)), np.array([[3.0, 5.0]]))["mean_optimum"] == 8 and model.x[0].fixed
+
+
 def test_what_is_not_linear_is_refused():
     model = from_pyomo()
     model.curve = pyo.Constraint(expr=model.sold[0] * model.sold[1] <= 1)
     with pytest.raises(ValueError, match="`curve`, which is not linear"):
         bl.Program.of(model)
+    model.curve.deactivate()
+    model.crates = pyo.Var(within=pyo.RangeSet(0, 10, 5))
+    with pytest.raises(ValueError, match="gaps"):
+        bl.Program.of(model)
+    with pytest.raises(ValueError, match="a pair for each"):
+        bl.Program([1, 2], bounds=[(0, 1), (2, 5)])
     with pytest.raises(ValueError, match="a column for each of 2"):
         bl.Program([1, 2], np.ones((2, 3)))
     with pytest.raises(ValueError, match="not finite"):

@@ -14,7 +14,7 @@ use crate::problems::Catalog;
 pub(super) struct ProblemArgs {
     /// The problem file
     problem: PathBuf,
-    /// Override a key of the problem file, dotted if nested. The value is TOML, or else a bare string; none removes the key
+    /// Override a key of the problem file, dotted if nested. The value is TOML, or else a bare string; KEY= removes the key
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
 }

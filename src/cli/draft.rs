@@ -81,8 +81,10 @@ fn key(name: &str) -> String {
     if is_bare { name.to_owned() } else { quoted(name).to_string() }
 }
 
-fn instance(headings: &[(String, bool)]) -> Option<&str> {
-    guess(headings, "instance", &["date", "day", "scenario", "run"])
+/// The column that names an instance. If it `must` be guessed, it is the first for want of a better.
+fn instance(headings: &[(String, bool)], must: bool) -> Option<&str> {
+    let first = headings.first().filter(|_| must).map(|(heading, _)| heading.as_str());
+    guess(headings, "instance", &["date", "day", "scenario", "run"]).or(first)
 }
 
 /// One of our columns, and the user's heading for it.
@@ -138,7 +140,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     };
     let headings: Vec<Vec<(String, bool)>> = files.iter().map(|path| Columns::survey(path)).collect::<Result<_>>()?;
 
-    let mut columns: Vec<Guess<'_>> = vec![("instance", instance(&headings[0]))];
+    let mut columns: Vec<Guess<'_>> = vec![("instance", instance(&headings[0], bindings.is_some()))];
     for (index, table) in schema.tables.iter().enumerate() {
         columns.push((&table.element, guess(&headings[index], &table.element, &["name", "sku"])));
         columns.extend(table.further_keys().map(|key| (key.as_str(), guess(&headings[index], key, &[]))));
@@ -159,7 +161,10 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     let mut text = format!("# A draft. Look over each line marked CHECK.\nkind = {}\n", quoted(request.kind.name()));
     let corrects = predicted.iter().any(|&position| schema.parameters[position].role == Role::Constraint);
     text += &match request.program.zip(bindings) {
-        Some((path, bindings)) => program_head(&request.relative(path), bindings, corrects),
+        Some((path, bindings)) => {
+            let scales = request.kind.task(&placeholder, Some("scale"), None).is_ok();
+            program_head(&request.relative(path), bindings, corrects.then_some(scales))
+        }
         None => request.head(schema, &predicted, &columns, corrects),
     };
     let train = match request.data {
@@ -219,10 +224,13 @@ fn predicted(schema: &Schema, asked: &[String]) -> Result<Vec<usize>> {
     }
 }
 
-/// A program's lines before `[data]`. It needs recourse if a constraint is predicted, so that it `corrects`.
-fn program_head(path: &Value, Bindings { bind, others, recourse, .. }: &Bindings, corrects: bool) -> String {
+/// A program's lines before `[data]`. If a constraint is predicted, `scales` tells whether that correction suits.
+fn program_head(path: &Value, Bindings { bind, others, recourse, .. }: &Bindings, scales: Option<bool>) -> String {
     let mut text = format!("program = {path}\n");
-    if corrects {
+    if scales == Some(true) && recourse.0.is_empty() {
+        text += "correction = \"scale\"  # CHECK: or list under `recourse` the variables that may still change\n";
+        text += "# penalty = { proportional = … }  # CHECK: without one, scaling is free\n";
+    } else if scales.is_some() {
         let [late, early] = [&recourse.0, &recourse.1].map(|names| Value::from(names.clone()));
         text += "# CHECK: list the variables that may still change once the truth is known.\n";
         _ = writeln!(text, "recourse = {late}  # The others are {early}.");
@@ -247,7 +255,8 @@ impl Draft<'_> {
             return Err(Error::input("--program goes with the kind `program`, and with one table"));
         };
         let program = read_program(path)?;
-        let bindings = bindings::guess(&program, data, instance(&Columns::survey(data)?), self.predict)?;
+        let bindings =
+            bindings::guess(&program, data, instance(&Columns::survey(data)?, true).unwrap_or_default(), self.predict)?;
         Ok(Some((program, bindings)))
     }
 

@@ -24,8 +24,20 @@ fn places<'a>(name: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a 
     })
 }
 
-/// The families among `names` that have a member for each of `rows`, with a field for each of the `columns`.
+/// The families among `names` with a member for each of `rows`, and with some of the `columns` as their fields. One
+/// that is only a part of another, as `ship_a_{to}` is of `ship_{from}_{to}`, is left out.
 pub(super) fn families(names: &[&str], columns: &[&Cells], rows: &[usize]) -> Vec<Family> {
+    let mut found: Vec<Family> = Vec::new();
+    for some in (1..=columns.len()).rev().flat_map(|count| columns.iter().copied().combinations(count)) {
+        let known: IndexSet<usize> = found.iter().flat_map(|family| family.members.iter().copied()).collect();
+        let is_new = |family: &Family| !family.members.iter().all(|member| known.contains(member));
+        found.extend(with_fields(names, &some, rows).into_iter().filter(is_new));
+    }
+    found
+}
+
+/// Those with a field for each of the `columns`.
+fn with_fields(names: &[&str], columns: &[&Cells], rows: &[usize]) -> Vec<Family> {
     let index: IndexMap<String, usize> = names.iter().map(|name| in_program(name)).zip(0..).collect();
     let spelt = |row: usize| columns.iter().map(move |cells| in_program(cells.name(row)));
     // A field's gap is a control character, which no name has.
@@ -39,18 +51,15 @@ pub(super) fn families(names: &[&str], columns: &[&Cells], rows: &[usize]) -> Ve
     for (field, word) in spelt(rows[0]).enumerate() {
         let with_field = |pattern: &String| {
             let with_gap = |at: usize| format!("{}{}{}", &pattern[..at], gap(field), &pattern[at + word.len()..]);
-            let own = columns[field].name(rows[0]);
-            places(pattern, &word)
-                .chain(places(pattern, own).filter(|_| own.len() == word.len()))
-                .map(with_gap)
-                .collect_vec()
+            places(&pattern.replace(|own: char| own.is_ascii_punctuation(), "_"), &word).map(with_gap).collect_vec()
         };
         patterns = patterns.iter().flat_map(with_field).collect();
     }
     let family = |pattern: String| {
         let member = |&row: &usize| index.get(&in_program(&filled(&pattern, &mut spelt(row)))).copied();
         let fields = &mut columns.iter().map(|cells| format!("{{{}}}", cells.heading));
-        Some(Family { members: rows.iter().map(member).collect::<Option<_>>()?, pattern: filled(&pattern, fields) })
+        let members = rows.iter().map(member).collect::<Option<_>>()?;
+        Some(Family { members, pattern: filled(&pattern, fields) })
     };
     patterns.into_iter().filter(|pattern| !pattern.contains(['{', '}', '*'])).filter_map(family).collect()
 }

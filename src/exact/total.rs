@@ -18,7 +18,10 @@ const BATCH: usize = 512;
 
 /// Why the loss of `data` cannot be built along a whole line, if it cannot.
 pub(crate) fn without_pieces(data: &Dataset) -> Option<String> {
-    (data.along() == Along::Points).then(|| "the problem gives its loss only at points, and not along a line".into())
+    let program = ", as a program does unless the unknowns are in its objective, or in an LP's sides and bounds";
+    let why = if data.task().schema().tables[0].fields.is_some() { program } else { "" };
+    (data.along() == Along::Points)
+        .then(|| format!("the problem gives its loss only at points, and not along a line{why}"))
 }
 
 /// The loss of instance number `at` on `window`.
@@ -86,5 +89,10 @@ pub(crate) fn few_pieces(data: &Dataset, line: &impl Line, window: Interval, mos
         functions.extend(losses_along(data, &(1..data.len()).collect_vec(), line, Loss::PostHoc, window)?);
         Ok(Piecewise::sum(&functions))
     });
-    if total.as_ref().is_err_and(Error::is_crowded) { Ok(None) } else { total.map(Some) }
+    // A program has no pieces on a line that moves both its objective and its sides.
+    if total.as_ref().is_err_and(|error| error.is_crowded() || error.kind() == ErrorKind::Unsuited) {
+        Ok(None)
+    } else {
+        total.map(Some)
+    }
 }

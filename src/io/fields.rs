@@ -18,7 +18,8 @@ pub(super) fn order(
     rows: &[usize],
 ) -> Result<Vec<usize>> {
     let elements = || fields.elements.iter().map(|names| names.iter().map(String::as_str).collect_vec());
-    let respelt = |names: &[&str]| names.iter().map(|name| in_program(name)).collect_vec();
+    // Together, since a name such as `ship_New_York_Paris` does not show where one field ends.
+    let respelt = |names: &[&str]| in_program(&names.join("_"));
     let exact: FxHashMap<Vec<&str>, usize> = elements().zip(0..).collect();
     let alike = elements().map(|names| respelt(&names)).zip(0..).into_group_map();
 

@@ -17,7 +17,7 @@ pub(super) fn choices(sense: Sense, worths: &[f64]) -> Program {
 
 /// The things that are chosen in the optimum of `program`, which is a `what`.
 pub(super) fn choose(program: Program, what: &str, budget: &Budget) -> Result<Vec<usize>> {
-    let seconds = limits::SOLVE_SECONDS;
+    let seconds = limits::FALLBACK_SECONDS;
     let too_hard = || Error::limit(format!("a {what} is too hard to solve exactly within the limit of {seconds} s"));
     match Workspace::new(program, Solving { solver: None, limit: seconds }).solve(budget) {
         Err(error) if error.is_stop() => Err(error),

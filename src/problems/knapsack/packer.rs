@@ -97,7 +97,8 @@ impl Packer<f64> {
         (self.selections.in_base, self.losses) = (taken, losses);
         match self.improve::<true>(base, (total(&greedy, &hard.values), gain), &hard.values, &hard.weights, hard.limit)
         {
-            Err(error) if error.kind() == ErrorKind::Limit => {
+            // A search that can do without this knapsack should not wait for the last resorts.
+            Err(error) if error.kind() == ErrorKind::Limit && !self.budget.as_ref().is_some_and(Budget::is_rough) => {
                 fallback::solve(hard, &self.budget.take().unwrap_or_default())
             }
             found => Ok(found?.unwrap_or(greedy)),

@@ -97,6 +97,13 @@ impl Binding {
         Ok(())
     }
 
+    /// Makes it bad input for a true value to be negative, where it would put a negative number into a constraint.
+    pub fn forbid_negatives(&mut self) {
+        for slot in self.slots.iter().filter(|slot| slot.factor > 0.0 && slot.plus <= 0.0) {
+            self.schema.parameters[slot.parameter].non_negative |= !matches!(slot.cell, Cell::Objective(_));
+        }
+    }
+
     /// Each bound cell with its number, given the `value` of each parameter and element.
     #[inline]
     pub fn numbers(&self, value: impl Fn(usize, usize) -> f64) -> impl Iterator<Item = (Cell, f64)> {
@@ -118,7 +125,8 @@ fn read(bind: Value, taken: &[&str]) -> Result<IndexMap<String, Vec<Place>>> {
     let one = |(name, value): (&String, &Value)| {
         let places = value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]);
         if taken.contains(&name.as_str()) || places.is_empty() {
-            let fault = if places.is_empty() { "it has no place" } else { "this name is taken; choose another" };
+            let taken = "this name is taken; if it is the setting, move its line above the first [table]";
+            let fault = if places.is_empty() { "it has no place" } else { taken };
             return Err(blame(name)(Error::input(fault)));
         }
         let places = places.into_iter().map(keyed::read).try_collect();

@@ -75,7 +75,8 @@ impl AnyKind for ProgramKind {
         program.check().map_err(|error| error.under("program"))?;
         let absent = || Error::setting("", "the table [bind] is missing; it says where each parameter stands");
         let taken = self.keys.iter().map(String::as_str).chain(OPTIONAL_KEYS).chain(["instance"]);
-        let binding = Binding::new(&mut program, setup.setting("bind").ok_or_else(absent)?, &Vec::from_iter(taken))?;
+        let mut binding =
+            Binding::new(&mut program, setup.setting("bind").ok_or_else(absent)?, &Vec::from_iter(taken))?;
 
         let remedy = match (late_variables(setup)?, correction, penalty) {
             (Some(_), Some(_), _) => {
@@ -90,6 +91,7 @@ impl AnyKind for ProgramKind {
             }
             (None, Some("scale"), _) => {
                 let rate = rate(penalty).map_err(|error| error.under("penalty"))?;
+                binding.forbid_negatives();
                 Remedy::Scale(Scale::new(&program, &binding, rate).map_err(|error| error.under("correction"))?)
             }
             (None, Some(other), _) => {

@@ -68,12 +68,13 @@ impl Known {
         for (index, name) in names.iter().enumerate() {
             match &pattern.readings(name).into_iter().max_set_by_key(known)[..] {
                 [] => {}
-                [only] => rows.push((only.iter().map(ToString::to_string).collect(), index)),
-                [one, other, ..] => {
+                [one, other, ..] if known(one) == fields.len() => {
                     let (one, other) = (one.join(", "), other.join(", "));
                     let advice = "put a separator between the fields that their values do not have";
                     return Err(Error::input(format!("`{name}` fits `{text}` as ({one}) and as ({other}); {advice}")));
                 }
+                // Where no other name tells how to split it, any way will do, as rows are matched to the whole.
+                [first, ..] => rows.push((first.iter().map(ToString::to_string).collect(), index)),
             }
         }
         let things = if matches!(among, Among::Variables) { "variables" } else { "constraints" };

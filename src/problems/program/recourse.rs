@@ -70,7 +70,9 @@ impl Recourse {
         for name in names {
             let pattern = Pattern::with_wildcards(name)?;
             let matched = variables().positions(|name| !pattern.readings(name).is_empty()).collect_vec();
-            if matched.is_empty() {
+            if matched.is_empty() && name.contains('{') {
+                return Err(Error::input(format!("`{name}` matches no variable; write * in place of each field")));
+            } else if matched.is_empty() {
                 return Err(pattern.unmatched("variables", variables()));
             }
             matched.into_iter().for_each(|variable| is_late[variable] = true);

@@ -67,12 +67,15 @@ impl Descent {
 
     fn sample(&mut self) -> Dataset {
         let most = SAMPLE.0.max(SAMPLE.1 * self.data.layout().coefficient_count());
-        if most >= self.data.len() {
-            return self.data.clone();
+        // A quick solver's rare hard instance only skips a search.
+        let data =
+            if self.data.task().is_slow() { self.data.clone() } else { self.data.under(&self.data.budget().rough()) };
+        if most >= data.len() {
+            return data;
         }
         let mut chosen = sample(&mut self.random, self.data.len(), most).into_vec();
         chosen.sort_unstable();
-        self.data.subset(chosen)
+        data.subset(chosen)
     }
 
     /// Makes a few steps, and more for a larger model. Returns the longest.

@@ -19,6 +19,7 @@ mod whitening;
 
 use serde::{Deserialize, Serialize};
 
+use self::regrets::Regrets;
 use self::starts::Starts;
 use super::{Run, Search, Trainer, ranges};
 use crate::error::{ErrorKind, Result};
@@ -49,7 +50,7 @@ impl Trainer for Smooth {
     }
 
     fn train(&mut self, run: &mut Run<'_>) -> Result<Model> {
-        let (data, start) = (run.data.clone(), run.start(&mut self.strength)?);
+        let (data, mut start) = (run.data.clone(), run.start(&mut self.strength)?);
         let is_frugal = self.frugal.unwrap_or(data.task().is_slow() || data.along() == Along::Points);
         let has_folds = !is_frugal || data.is_linear();
         let passes = *self.passes.get_or_insert(if has_folds { PASSES } else { FRUGAL_PASSES });
@@ -58,9 +59,12 @@ impl Trainer for Smooth {
             run.report.search = Some(if is_frugal { Search::Cached } else { Search::Window });
             match if is_frugal { pooled::train(run, &starts, passes) } else { rounds::train(run, &starts, passes) } {
                 // Cached decisions cannot tell where a program is unbounded.
-                Err(error) if error.kind() == ErrorKind::Infeasible => run.report.history.clear(),
+                Err(error) if error.kind() == ErrorKind::Infeasible => {}
+                // A fold knows nothing of the one instance that needs most, so their mean may leave that without a plan.
+                Ok(model) if data.task().was_lenient() && Regrets::of([(&data, &model)])?.fails => start = model,
                 model => return model.map(Model::from),
             }
+            run.report.history.clear();
         }
         run.report.search = Some(Search::Points);
         frugal::train(run, &start, passes).map(Model::from)

@@ -10,7 +10,7 @@ use crate::problem::{Loss, Outcome};
 pub(super) struct Regrets {
     each: Array1<f64>,
     /// Whether some instance has no plan.
-    fails: bool,
+    pub fails: bool,
 }
 
 impl Regrets {
