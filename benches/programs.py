@@ -22,7 +22,17 @@ def trained(program: Path, problem: Path, *options: Word) -> tuple[Run, float]:
         history = Path(folder, "history.csv")
         run(program, "train", problem, "--json", "--history", history, *options)
         calls = sum(float(step["solver_calls"] or 0) for step in csv.DictReader(history.read_text().splitlines()))
-    scored = run(program, "evaluate", problem, "--json", "--on", "train", "--model", problem.with_name("least-squares.json"), *options)
+    scored = run(
+        program,
+        "evaluate",
+        problem,
+        "--json",
+        "--on",
+        "train",
+        "--model",
+        problem.with_name("least-squares.json"),
+        *options,
+    )
     return whole, calls / scored.json["instances"]
 
 
@@ -48,7 +58,10 @@ def real(program: Path, programs: Path, peers: bool) -> None:
 
 
 def beside_highspy(program: Path, programs: Path, python: str) -> None:
-    script, train = Path(__file__).with_name("with_highspy.py"), [program, "train", programs / "battery/problem.toml", "--json"]
+    script, train = (
+        Path(__file__).with_name("with_highspy.py"),
+        [program, "train", programs / "battery/problem.toml", "--json"],
+    )
     header("Battery", "As a program", "Around highspy")
     ours = median_run(*train, "--method", "bl-c", "--passes", 1).json["seconds"]
     row(["One pass of bl-c, s", ours, run(python, script, programs, "bl-c").json["seconds"]])

@@ -121,7 +121,9 @@ def _rows(matrix: Any, width: int) -> list[list[tuple[int, float]]]:
     return _compressed(sparse.indptr, sparse.indices, sparse.data)
 
 
-def _compressed(starts: Sequence[int], indices: Sequence[int], values: Sequence[float]) -> list[list[tuple[int, float]]]:
+def _compressed(
+    starts: Sequence[int], indices: Sequence[int], values: Sequence[float]
+) -> list[list[tuple[int, float]]]:
     entries = list(zip(indices, values, strict=True))
     return [entries[starts[at] : starts[at + 1]] for at in range(len(starts) - 1)]
 
@@ -211,10 +213,10 @@ def _from_pyomo(model: Any) -> Parts:
     index = {id(own): at for at, own in enumerate(columns)}
     terms, constant = linear(objectives[0], objectives[0].expr)
     costs = dict(terms)
-    variables = [
-        (own.name, costs.get(at, 0), *((own.value,) * 2 if own.fixed else own.bounds), own.is_integer())
-        for at, own in enumerate(columns)
-    ]
+    variables: list[Variable] = []
+    for at, own in enumerate(columns):
+        lower, upper = (own.value, own.value) if own.fixed else own.bounds
+        variables.append((own.name, costs.get(at, 0), lower, upper, own.is_integer()))
     constraints: list[Constraint] = []
     for own in active(environ.Constraint):
         terms, offset = linear(own, own.body)

@@ -23,7 +23,9 @@ NAMES = [f"{kind}_{at}" for kind in ("order", "sold") for at in range(3)]
 
 
 def from_matrices(convert=np.asarray):
-    return bl.Program([*-COST, *PRICE], convert(MATRIX), upper=[0, 0, 0, BUDGET], maximize=True, constant=5, variables=NAMES)
+    return bl.Program(
+        [*-COST, *PRICE], convert(MATRIX), upper=[0, 0, 0, BUDGET], maximize=True, constant=5, variables=NAMES
+    )
 
 
 def from_pulp():
@@ -79,7 +81,14 @@ def test_every_form_of_a_program_gives_scipys_regret(tmp_path):
     by_columns = from_highspy()
     by_columns.ensureColwise()
     by_columns.writeModel(str(tmp_path / "shop.mps"))
-    programs = [from_matrices(), from_matrices(csr_array), from_pulp(), from_highspy(), by_columns, tmp_path / "shop.mps"]
+    programs = [
+        from_matrices(),
+        from_matrices(csr_array),
+        from_pulp(),
+        from_highspy(),
+        by_columns,
+        tmp_path / "shop.mps",
+    ]
     for model in [*map(shop, programs), shop(from_pyomo(), "sold[{product}]")]:
         scores = model.set_weights([8, 2]).evaluate(X, DEMAND)
         assert (scores["mean_optimum"], scores["mean_regret"]) == pytest.approx((optimum, regret))
@@ -136,11 +145,15 @@ def test_a_black_box_trains_as_its_program_does_in_few_calls():
         calls.append(1)
         return plan(parameters)
 
-    problem = bl.BlackBoxProblem(counted, parameters={"demand": "constraint"}, recourse=sell, variables=NAMES, maximize=True)
+    problem = bl.BlackBoxProblem(
+        counted, parameters={"demand": "constraint"}, recourse=sell, variables=NAMES, maximize=True
+    )
     model = bl.Estimator(problem).fit(X, DEMAND)
     assert len(calls) <= 60 * len(X)
     same = shop(from_matrices()).fit(X, DEMAND)
-    assert model.coef_ == pytest.approx(same.coef_) and model.evaluate(X, DEMAND) == pytest.approx(same.evaluate(X, DEMAND))
+    assert model.coef_ == pytest.approx(same.coef_) and model.evaluate(X, DEMAND) == pytest.approx(
+        same.evaluate(X, DEMAND)
+    )
     assert model.score(X, DEMAND) > shop(from_matrices(), method="ridge").fit(X, DEMAND).score(X, DEMAND)
     with pytest.raises(ValueError, match="These can: bl-s"):
         bl.Estimator(problem, method="bl-c").fit(X, DEMAND)
