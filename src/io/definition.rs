@@ -96,7 +96,7 @@ fn misspelt<'a>(settings: &'a Settings, key: &str) -> Option<&'a String> {
 
 fn kind<'a>(settings: &Settings, catalog: &'a Catalog) -> Result<&'a dyn AnyKind> {
     if settings.kind.is_empty() {
-        return Err(match misspelt(settings, "kind") {
+        return Err(match misspelt(settings, "kind").filter(|&typed| typed != "bind") {
             Some(typed) => Error::setting(typed, unknown("key", typed, ["kind"])),
             None => Error::setting("", "the key `kind` is missing; `branchlearn init` drafts a problem file"),
         });
