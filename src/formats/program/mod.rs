@@ -27,5 +27,6 @@ pub fn parse_program(text: &str, file: &Path) -> Result<Program> {
     limits::check(text.len(), limits::PROGRAM_BYTES, "bytes in a program")
         .map_err(|error| error.at(Place::file(file)))?;
     // A line may end as on any system.
-    parse(&text.replace("\r\n", "\n").replace('\r', "\n")).map_err(|fault| Error::input(fault.message).at(Place::file(file).line(fault.line)))
+    parse(&text.replace("\r\n", "\n").replace('\r', "\n"))
+        .map_err(|fault| Error::input(fault.message).at(Place::file(file).line(fault.line)))
 }

@@ -17,11 +17,26 @@ use crate::model::LinearModel;
 const SPACINGS: [usize; 3] = [4, 2, 2];
 /// A search reads at most so many instances, or so many for each coefficient.
 const SAMPLE: (usize, usize) = (4_000, 20);
-/// How far the first step may go, and any step at least, in units of the start's error.
-const REACH: (f64, f64) = (0.4, 0.1);
-/// The fewest and the most steps in a round, and the fewest where each solve counts.
-const STEPS: (usize, usize) = (5, 12);
-const FRUGAL_STEPS: usize = 3;
+
+/// How far and how often a descent steps.
+struct Pace {
+    /// How far the first step may go, and any step at least, in units of the start's error.
+    reach: (f64, f64),
+    /// The steps in a round.
+    steps: usize,
+}
+
+impl Pace {
+    fn of(data: &Dataset, is_frugal: bool) -> Self {
+        let coefficients = data.layout().coefficient_count();
+        match (is_frugal, data.is_linear()) {
+            (true, _) => Self { reach: (0.4, 0.1), steps: coefficients.isqrt().clamp(3, 12) },
+            (false, false) => Self { reach: (0.4, 0.1), steps: coefficients.isqrt().clamp(5, 12) },
+            // A linear objective's directions are sharp, but hold for only a short way.
+            (false, true) => Self { reach: (0.1, 0.03), steps: (coefficients / 2).clamp(5, 16) },
+        }
+    }
+}
 
 pub(super) struct Descent {
     pub data: Dataset,
@@ -31,6 +46,7 @@ pub(super) struct Descent {
     /// The mean of `model` over the steps, in which later ones count for more.
     pub mean: LinearModel,
     steps: usize,
+    pace: Pace,
     reach: f64,
     whitening: Option<Whitening>,
     random: ChaCha8Rng,
@@ -48,8 +64,9 @@ impl Descent {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(stream);
         let (data, units, model, mean) = (data.clone(), units.clone(), start.clone(), start.clone());
+        let pace = Pace::of(&data, searcher.is_frugal);
         let mut descent =
-            Self { data, units, searcher, model, mean, steps: 0, reach: REACH.0, whitening: None, random };
+            Self { data, units, searcher, model, mean, steps: 0, reach: pace.reach.0, pace, whitening: None, random };
         descent.mean = descent.levelled(SPACINGS[0])?;
         descent.model = descent.mean.clone();
         Ok(descent)
@@ -85,9 +102,8 @@ impl Descent {
             self.units.set_scales(&sample, &mut self.model, &mut self.searcher)?;
         }
         let whitening = self.whitening.take().map_or_else(|| self.data.regress(Whitening::of), Ok)?;
-        let fewest = if self.searcher.is_frugal { FRUGAL_STEPS } else { STEPS.0 };
-        let steps = self.data.layout().coefficient_count().isqrt().clamp(fewest, STEPS.1);
-        let longest = (0..steps).try_fold(0.0, |longest: f64, _| self.step(&whitening).map(|step| longest.max(step)));
+        let longest =
+            (0..self.pace.steps).try_fold(0.0, |longest: f64, _| self.step(&whitening).map(|step| longest.max(step)));
         self.whitening = Some(whitening);
         longest
     }
@@ -102,7 +118,7 @@ impl Descent {
         let direction = self.units.normalized(&some, &whitening.steepest(&gains, &self.units.each));
         let window = Window { first: 0.0, spacing: self.reach / SPACINGS[2] as f64, spacings: SPACINGS[2] };
         let step = self.searcher.step(&judging, &mut self.model, &direction, window)?.gamma;
-        (self.steps, self.reach) = (self.steps + 1, (self.reach / 2.0 + step).max(REACH.1));
+        (self.steps, self.reach) = (self.steps + 1, (self.reach / 2.0 + step).max(self.pace.reach.1));
         self.mean = self.mean.moved(3.0 / (self.steps + 2) as f64, &self.model.moved(-1.0, &self.mean));
         Ok(step)
     }

@@ -11,9 +11,9 @@ use crate::problem::{Loss, lift};
 
 /// The noise on each prediction, in its block's unit.
 const NOISE: f64 = 0.7;
-/// Under a linear objective: that noise, and the share of its error by which each prediction is moved.
+/// Under a linear objective: that noise, and the shares of its error by which each prediction moves towards the truth.
 const JITTER: f64 = 0.1;
-const PUSH: f64 = 0.3;
+const PUSH: [f64; 2] = [0.6, -0.3];
 /// The instances whose gains one thread sums at a time.
 const BATCH: usize = 64;
 
@@ -80,7 +80,7 @@ fn by_regrets(data: &Dataset, at: usize, predicted: Vec<Vec<f64>>, noise: &[f64]
 /// The same for a linear objective, where the gain is how the decision changes as the predictions move towards the
 /// truth (Gupta and Huang, 2024). That is far less noisy.
 fn by_decisions(data: &Dataset, instance: &Instance, predicted: Vec<Vec<f64>>, noise: &[f64]) -> Result<Vec<f64>> {
-    let [nearer, further] = [PUSH, -PUSH].map(|push| {
+    let [nearer, further] = PUSH.map(|push| {
         let moved =
             changed(data, instance, &predicted, |place, value, truth| JITTER * noise[place] + push * (truth - value));
         data.task().answer(&lift(&moved), data.layout().parameters())
