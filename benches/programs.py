@@ -1,6 +1,6 @@
 """Trains on the five programs of DATA/programs, and on generated ones of growing size.
 
-`--peers` times PyEPO's fit beside ours, and needs what their_pyepo.py needs. It takes a quarter of an hour.
+`--peers` times PyEPO's fit beside ours, and needs what their_pyepo.py needs. It takes half an hour.
 `--highspy` compares with a `LinearProblem` around highspy, under the given Python or this one.
 """
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 from program import Run, Word, header, median_run, parser, row, run, settings
 
-GROWTH = [("battery", (48, 336, 1344)), ("dispatch", (3, 30, 100)), ("cargo", (12, 40, 120))]
+GROWTH = [("battery", (48, 336, 1344)), ("dispatch", (3, 30))]
 
 
 def trained(program: Path, problem: Path, *options: Word) -> tuple[Run, float]:

@@ -11,7 +11,7 @@ use crate::problem::Sense;
 use crate::problems::general;
 
 /// The most items times capacities in a table.
-const CELLS: f64 = 2e9;
+const CELLS: f64 = 4e9;
 
 pub(super) fn solve(hard: &Hard, budget: &Budget) -> Result<Vec<usize>> {
     if hard.is_whole && hard.limit * hard.values.len().max(64) as f64 <= CELLS {
