@@ -107,6 +107,7 @@ fn bind(case: &mut Case, unknown: Unknown, scaled: bool) -> Option<Bound> {
         Unknown::Matrix => unit(&case.rows, at) / unit(&case.columns, program.constraints[at].terms[0].0),
     });
     let units = units.collect_vec();
+    let mut cost_units = (0..program.variables.len()).map(|at| weight / unit(&case.columns, at)).collect_vec();
     for (element, &at) in places.iter().enumerate() {
         match unknown {
             Unknown::Objective | Unknown::Bounds => program.variables[at].name = format!("p_{element}"),
@@ -114,6 +115,7 @@ fn bind(case: &mut Case, unknown: Unknown, scaled: bool) -> Option<Bound> {
             Unknown::Matrix => {
                 // A copy of the first term's variable gives the entry a name of its own.
                 let (variable, copy) = (program.constraints[at].terms[0].0, program.variables.len());
+                cost_units.push(cost_units[variable]);
                 program
                     .variables
                     .push(Variable { name: format!("p_{element}"), ..program.variables[variable].clone() });
@@ -129,8 +131,7 @@ fn bind(case: &mut Case, unknown: Unknown, scaled: bool) -> Option<Bound> {
     };
     let mut settings = vec![format!("bind.p={{{}}}", keys.iter().map(|key| format!("{key}='p_{{i}}'")).join(","))];
     // Costs without ties, so that any solver has the same plan.
-    for (at, variable) in program.variables.iter_mut().enumerate() {
-        let size = if at < case.columns.len() { weight / unit(&case.columns, at) } else { variable.objective.abs() };
+    for (variable, size) in program.variables.iter_mut().zip(cost_units) {
         variable.objective += size * case.rng.random_range(-0.01..0.01);
     }
     if unknown != Unknown::Objective || case.rng.random() {
