@@ -1,6 +1,6 @@
 //! One step of the primal or the dual simplex.
 
-use super::column::Status;
+use super::column::{Column, Status};
 use super::perturbed::Perturbed;
 use super::sparse::Entry;
 use super::tableau::{Tableau, lost_accuracy};
@@ -60,18 +60,38 @@ impl Tableau {
     }
 
     /// Brings the basic column `leaving` to its bound on `side`, in the way that is cheapest just right of `gamma`.
+    ///
+    /// A column that cannot bring it all the way goes to its other bound, which saves a pivot (Fourer's long step).
     pub fn dual_step(&mut self, leaving: usize, side: Status, gamma: f64) -> Result<Step> {
         self.compute_row(leaving);
-        let mut least = Least { gamma, best: None };
-        for &(index, rate) in &self.pivot_row {
-            let column = &self.columns[index];
-            if rate * column.status.inward() * side.inward() < 0.0 {
-                least.offer(index, column.price(), rate);
+        let (mut room, mut passed) = (self.columns[leaving].room(side).unwrap_or_default(), Vec::new());
+        let helps = |&&(index, rate): &&(usize, f64)| rate * self.columns[index].status.inward() * side.inward() < 0.0;
+        let mut candidates: Vec<(usize, f64)> = self.pivot_row.iter().filter(helps).copied().collect();
+        let entering = loop {
+            let mut least = Least { gamma, best: None };
+            for (at, &(index, rate)) in candidates.iter().enumerate() {
+                least.offer(at, self.columns[index].price(), rate);
             }
-        }
-        let Some((entering, _)) = least.best else { return self.confirm_endless() };
+            let Some((at, _)) = least.best else { return self.confirm_endless() };
+            let (index, rate) = candidates.swap_remove(at);
+            let Column { lower, upper, .. } = self.columns[index];
+            if candidates.is_empty() || !lower.is_finite() || !upper.is_finite() {
+                break index;
+            }
+            room = room.less(upper.minus(lower), -rate.abs());
+            if !room.is_negative(gamma) {
+                break index;
+            }
+            passed.push(index);
+        };
         self.compute_column(entering);
         self.exchange(entering, leaving, side)?;
+        // If rounding called the pivot off, their prices are still right for the bounds that they are on.
+        passed.retain(|&index| self.columns[index].price().is_negative(gamma));
+        if !passed.is_empty() {
+            self.flip(&passed);
+            self.grow_older()?;
+        }
         Ok(Step::Taken)
     }
 

@@ -193,6 +193,26 @@ impl Tableau {
         gather(by_column, &mut self.pivot_row, |index| self.columns[index].can_enter());
     }
 
+    /// Sends some nonbasic columns to their other bounds, with one solve for all.
+    pub fn flip(&mut self, flipped: &[usize]) {
+        let Self { form, columns, inverse, sums, watchers, .. } = self;
+        for &index in flipped {
+            let column = &mut columns[index];
+            let side = column.status.opposite();
+            let step = column.bound(side).minus(column.value);
+            column.rest_at(side);
+            form.columns.line(index).iter().for_each(|&(row, entry)| sums.subtract(inverse.lu.rank[row], step, entry));
+            watchers.value_changed(index);
+            watchers.price_changed(index);
+        }
+        inverse.solve(sums);
+        sums.drain(|place, rise| {
+            let index = inverse.basic[place];
+            columns[index].value = columns[index].value.less(rise, -1.0);
+            watchers.value_changed(index);
+        });
+    }
+
     /// Lets the basic columns follow as the one last computed rises by `step`.
     pub fn follow(&mut self, step: Perturbed) {
         for &(place, rate) in &self.pivot_column {
