@@ -227,7 +227,7 @@ fn a_model_that_does_not_match_is_refused() {
         (", \"wet\": 2", "", &["no coefficient for the feature `wet`"]),
         ("intercept", "intercpt", &["line 1, column", "did you mean `intercept`"]),
         ("1.5", "NaN", &["line 1, column", "not a valid model"]),
-        ("1, \"parameters\": {", "2, \"parameters\": {\"new\": 0, ", &["format 2", "newer"]),
+        ("1, \"parameters\": {", "3, \"parameters\": {\"new\": 0, ", &["format 3", "newer"]),
     ];
     for (from, to, parts) in cases {
         with_table(TABLE).edit("model.json", |text| text.replace(from, to)).refuses(EVALUATE, parts);

@@ -76,6 +76,7 @@ fn no_damaged_file_causes_a_panic() {
         ("min-cost-flow --size 4", "ridge"),
         ("shortest-path --size 2", "ridge"),
         ("flow-shop --size 2", "cart"),
+        ("shortest-path --size 2", "boosted"),
     ];
     let (mut random, mut refused, mut accepted) = (ChaCha8Rng::seed_from_u64(0), 0, 0);
     for (kind, method) in setups {

@@ -118,7 +118,7 @@ fn an_open_log_is_added_to_and_a_dangling_link_is_followed() {
 fn a_saved_model_predicts_bit_for_bit_the_same() {
     for (problem, method) in itertools::iproduct!(
         ["knapsack-both", "shortest-path"],
-        [Method::Ridge, Method::Knn, Method::Forest, Method::Mlp]
+        [Method::Ridge, Method::Knn, Method::Forest, Method::Mlp, Method::BlStack, Method::Boosted]
     ) {
         let project =
             Project::open(format!("{ROOT}/problems/{problem}.toml").as_ref(), &[], &Catalog::default()).unwrap();

@@ -314,7 +314,7 @@ fn a_problem_that_gives_only_points_trains_as_one_that_gives_pieces() {
     let regret = |data: Dataset| data.evaluate(&train(&data, &thorough).unwrap().model).unwrap().mean_regret;
     assert_eq!(regret(offers(Opaque).unwrap()), regret(offers(Cheapest { cheats: false }).unwrap()));
     let refusal = failure(offers(Opaque));
-    assert!(refusal.kind() == ErrorKind::Unsuited && refusal.to_string().contains("These can: bl-s, ridge"));
+    assert!(refusal.kind() == ErrorKind::Unsuited && refusal.to_string().contains("These can: bl-s, bl-stack, ridge"));
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn model(folder: &Folder, options: &str) -> Value {
 #[test]
 fn the_reported_settings_give_the_same_model_bit_for_bit() {
     let grid = "shortest-path --size 3 --instances 30";
-    let all = "bl-s bl-c bl ridge mse spo blackbox sfge knn cart forest mlp constant";
+    let all = "bl-s bl-c bl ridge mse spo blackbox sfge knn cart forest mlp constant bl-stack boosted margin";
     let jobs = [
         (grid.to_owned(), all, ""),
         (format!("{grid} --valid-instances 10"), all, "--seed 3"),

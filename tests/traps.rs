@@ -6,8 +6,8 @@ use std::fmt::Write;
 
 use common::program::{Folder, numbers};
 
-const LINEAR: [&str; 6] = ["bl-s", "bl-c", "ridge", "mse", "sfge", "constant"];
-const OTHERS: [&str; 3] = ["knn", "cart", "mlp"];
+const LINEAR: [&str; 7] = ["bl-s", "bl-c", "ridge", "mse", "sfge", "constant", "margin"];
+const OTHERS: [&str; 5] = ["knn", "cart", "mlp", "bl-stack", "boosted"];
 
 /// A knapsack with unknown weights, whose `rows` are the instance, the `features`, the weight and the value.
 fn knapsack(capacity: f64, features: &[&str], rows: impl IntoIterator<Item = Vec<f64>>) -> Folder {

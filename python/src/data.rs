@@ -183,8 +183,8 @@ impl Data {
         values: Vec<f64>,
     ) -> PyResult<Object<'py>> {
         let summary = self.score(py, model, move |data, model| {
-            let line = ModelLine::coordinate(model.linear()?, model.layout().find(&coefficient)?);
-            let landscape = landscape(data, &line, Loss::PostHoc)?;
+            let line = ModelLine::coordinate(model.head()?, model.head()?.layout().find(&coefficient)?);
+            let landscape = landscape(&model.head_data(data)?, &line, Loss::PostHoc)?;
             let pieces = landscape.stretches().into_iter();
             let (ends, shapes): (Vec<_>, Vec<_>) =
                 pieces.map(|piece| (([piece.interval.start, piece.interval.end], piece.losses), piece.shape)).unzip();
@@ -196,7 +196,7 @@ impl Data {
 
     fn check_exactness(&self, py: Python<'_>, model: &Model) -> PyResult<()> {
         let seed = self.project.training().seed;
-        self.score(py, model, move |data, model| check_exactness(data, model.linear()?, seed))
+        self.score(py, model, move |data, model| check_exactness(&model.head_data(data)?, model.head()?, seed))
     }
 
     /// The model of the parameter `name` with these coefficients: a row for each element or one for all, with the

@@ -57,8 +57,8 @@ impl Show {
         let inputs: Vec<PathBuf> = project.inputs().into_iter().chain([self.model.clone()]).collect();
         let output = self.out.as_ref().map(|path| Output::new(path, &inputs)).transpose()?;
         let model = project.model(&ModelFile::read(&self.model)?)?;
-        let line = ModelLine::coordinate(model.linear()?, model.layout().find(&self.coefficient)?);
-        let data = project.load_part(self.on, model.layout())?;
+        let line = ModelLine::coordinate(model.head()?, model.head()?.layout().find(&self.coefficient)?);
+        let data = model.head_data(&project.load_part(self.on, model.layout())?)?;
         context.console.warnings(&project);
 
         let landscape = landscape(&data, &line, Loss::PostHoc)?;

@@ -6,11 +6,11 @@ use serde_json::json;
 
 use super::console::{Console, table};
 use crate::budget::Budget;
-use crate::data::{Dataset, Predictions};
+use crate::data::{Dataset, Predicted, Predictions};
 use crate::error::{ErrorKind, Result};
 use crate::io::{HeldOut, Splits};
 use crate::message::{one_line, rounded};
-use crate::train::{Method, Search, StopReason, Trained, ridge};
+use crate::train::{Method, Run, Search, StopReason, Trained, Training, ridge};
 use crate::workflow::{Regrets, summary};
 
 /// The mean regret of `model` on each part, as far as `budget` reaches. It is infinite where an instance has no plan.
@@ -25,11 +25,37 @@ pub(super) fn regrets(splits: &Splits, model: &dyn Predictions, budget: &Budget)
     Ok([regret(Some(&splits.train))?, regret(splits.valid.as_ref())?, test])
 }
 
-/// The regrets of the start, of the trained model and of ridge.
+/// The regrets of ridge with a margin, where a constraint is predicted and the method is another.
+fn with_margin(splits: &Splits, trained: &Trained, budget: &Budget) -> Result<Option<Regrets>> {
+    let data = &splits.train.under(budget);
+    let has_margin = |(block, predicted): (usize, &Predicted)| predicted.intercept && data.is_constraint(block);
+    let is_wanted = trained.settings.method != Method::Margin && trained.stop_reason != StopReason::Interrupted;
+    if !is_wanted || !data.layout().blocks().iter().enumerate().any(has_margin) {
+        return Ok(None);
+    }
+    if let Some(model) = &trained.margin {
+        return regrets(splits, model, budget).map(Some);
+    }
+    let mut training = Training::of(Method::Margin);
+    training.seed = trained.settings.seed;
+    if let Some(strength) = trained.settings.get("strength") {
+        training = training.with("strength", strength.clone());
+    }
+    let ridge = trained.start.clone().filter(|_| trained.starts_at_ridge);
+    match training.run(Run::on(data).starting_from(ridge)) {
+        Ok(margin) if margin.stop_reason.is_cut_short() => Ok(Some(Regrets::default())),
+        Ok(margin) => regrets(splits, &margin.model, budget).map(Some),
+        Err(error) if error.kind() == ErrorKind::Infeasible => Ok(None),
+        Err(error) => Err(error),
+    }
+}
+
+/// The regrets of the start, of the trained model and of the baselines.
 pub(super) struct Scores {
     before: Option<Regrets>,
     after: Regrets,
     ridge: Regrets,
+    margin: Option<Regrets>,
 }
 
 impl Scores {
@@ -46,19 +72,19 @@ impl Scores {
                 Err(error) => StopReason::from_error(error).map(|_| Regrets::default()),
             }
         })?;
-        Ok(Self { before, after, ridge })
+        Ok(Self { before, after, ridge, margin: with_margin(splits, trained, budget)? })
     }
 
     pub fn report(self, console: &Console, splits: &Splits, trained: &Trained, saved: Option<&Path>) -> Result<()> {
-        let Self { before, after, ridge } = self;
+        let Self { before, after, ridge, margin } = self;
         let (method, mut summary) = (trained.settings.method, summary(trained, after));
         let present = [true, splits.valid.is_some(), splits.test.is_some()];
         let lacks =
             |regrets: &Regrets| regrets.iter().zip(present).any(|(regret, present)| present && regret.is_none());
-        if [after, ridge].iter().chain(&before).any(lacks) {
+        if [after, ridge].iter().chain(&before).chain(&margin).any(lacks) {
             console.warn("there was no time for some of the scores; `evaluate` gives the model's");
         }
-        if [after, ridge].iter().chain(&before).flatten().any(|regret| *regret == Some(f64::INFINITY)) {
+        if [after, ridge].iter().chain(&before).chain(&margin).flatten().any(|regret| *regret == Some(f64::INFINITY)) {
             console.warn("`inf` means that an instance has no plan, or none that can be repaired; `evaluate` names it");
         }
         summary["held_out"] = json!(splits.held_out);
@@ -66,12 +92,14 @@ impl Scores {
         summary["seconds"] = trained.seconds.into();
         summary["start"] = before.map(parts).into();
         summary["ridge"] = parts(ridge);
+        summary["margin"] = margin.map(parts).into();
 
         console.result(&summary, || {
             let rows = [
                 before.map(|before| ("start".into(), before)),
                 Some((method.to_string(), after)),
                 (method != Method::Ridge).then(|| ("ridge".into(), ridge)),
+                margin.map(|margin| ("margin".into(), margin)),
             ];
             let headings = ["train", "valid", "test"]
                 .into_iter()
@@ -109,8 +137,15 @@ impl Scores {
                     let which = if *by_date { "latest by date" } else { "last in the file" };
                     one_line(&format!("The test instances are the {instances} {which}, from {first} to {last}.")) + "\n"
                 });
+            let made_of = match (summary["made_of"].as_str(), method == Method::BlStack) {
+                (Some(parts), _) => one_line(&format!("The model: {parts}.")) + "\n",
+                (None, true) if !trained.stop_reason.is_cut_short() => {
+                    "The model is that of bl-s, as the stack did no better on held-out data.\n".into()
+                }
+                (None, _) => String::new(),
+            };
             format!(
-                "{}\n\n{held_out}{work}{} s ({stop}). {kept}",
+                "{}\n\n{made_of}{held_out}{work}{} s ({stop}). {kept}",
                 table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),
                 rounded(trained.seconds, 2)
             )

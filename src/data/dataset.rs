@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Evaluation, Folds, Instance, Layout, Predicted, Predictions, Values};
+use super::{Evaluation, Features, Folds, Instance, Layout, Predicted, Predictions, Values};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::parallel::try_map;
@@ -79,6 +79,31 @@ impl Dataset {
         Self { task: self.task.clone(), layout: self.layout.clone(), instances, optima }
     }
 
+    /// At `most` so many instances, evenly spread over all.
+    pub(crate) fn thinned(&self, most: usize) -> Self {
+        self.subset((0..self.len()).step_by(self.len().div_ceil(most)))
+    }
+
+    /// The same instances under another `layout` of the same parameters, with the `features` of each one's blocks.
+    pub(crate) fn with_features(
+        &self,
+        layout: &Arc<Layout>,
+        features: impl Fn(usize, &Instance, usize) -> Features + Sync,
+    ) -> Result<Self> {
+        let instances = self.map(|at, instance| {
+            self.budget().check()?;
+            let features = (0..layout.blocks().len()).map(|block| features(at, instance, block)).collect();
+            Ok(Arc::new(Instance { name: instance.name.clone(), truth: instance.truth.clone(), features }))
+        })?;
+        Ok(Self { layout: layout.clone(), instances, ..self.clone() })
+    }
+
+    /// The same instances and features, for models that all have an intercept.
+    pub(crate) fn with_intercepts(&self) -> Self {
+        let blocks = self.layout.blocks().iter().map(|block| Predicted { intercept: true, ..block.clone() });
+        Self { layout: self.layout.with_blocks(blocks.collect()), ..self.clone() }
+    }
+
     /// The instances outside `fold`, and those in it. If either would be empty, both are all the instances.
     pub fn split(&self, folds: &Folds, fold: usize) -> (Self, Self) {
         match folds.split(fold) {
@@ -121,6 +146,11 @@ impl Dataset {
     /// Whether the objective is linear in all that is predicted.
     pub(crate) fn is_linear(&self) -> bool {
         self.layout.parameters().iter().all(|&position| self.task.schema().parameters[position].role == Role::Linear)
+    }
+
+    /// Whether `block` predicts a parameter of the constraints.
+    pub(crate) fn is_constraint(&self, block: usize) -> bool {
+        self.task.schema().parameters[self.layout.parameters()[block]].role == Role::Constraint
     }
 
     /// Makes all the `predictions`, so that they need not be made again.

@@ -1,5 +1,8 @@
 //! One optimization problem's data.
 
+use std::sync::Arc;
+
+use itertools::Itertools;
 use ndarray::Array2;
 
 /// One optimization problem: one day, say.
@@ -31,18 +34,39 @@ pub struct Features {
     values: Array2<f64>,
     /// Whose coefficients each row uses, where that is not the row's own position.
     owners: Option<Vec<usize>>,
+    names: Option<Names>,
+}
+
+/// The names of some rows, by the columns that make them up.
+#[derive(Clone, Debug)]
+pub(crate) struct Names {
+    /// Each column's texts.
+    pub texts: Arc<[Vec<String>]>,
+    /// Row after row, its text in each column.
+    pub codes: Vec<u32>,
 }
 
 impl Features {
     /// Features with a row for each element. With per-element coefficients, row i belongs to element i.
     pub fn new(values: Array2<f64>) -> Self {
         let values = if values.is_standard_layout() { values } else { values.as_standard_layout().into_owned() };
-        Self { values, owners: None }
+        Self { values, owners: None, names: None }
     }
 
     /// Says which of the layout's elements each row belongs to.
     pub fn owned_by(self, owners: Vec<usize>) -> Self {
         Self { owners: Some(owners), ..self }
+    }
+
+    /// Gives the rows their elements' names.
+    pub(crate) fn named(self, names: Option<Names>) -> Self {
+        Self { names, ..self }
+    }
+
+    /// The name of the element in `row`, if it has one.
+    pub(crate) fn name(&self, row: usize) -> Option<String> {
+        let Names { texts, codes } = self.names.as_ref()?;
+        Some(texts.iter().zip(&codes[row * texts.len()..]).map(|(texts, &code)| &texts[code as usize]).join("/"))
     }
 
     /// A row for each element and a column for each feature.

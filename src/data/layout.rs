@@ -1,6 +1,7 @@
 //! Which parameters are predicted, from what, and where each coefficient sits in the model's vector.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 
@@ -80,7 +81,7 @@ pub struct Layout {
 impl Layout {
     /// Checks `blocks` against the problem's `schema`.
     pub fn new(schema: &Schema, blocks: Vec<Predicted>) -> Result<Self> {
-        let (mut parameters, mut starts) = (Vec::new(), vec![0]);
+        let mut parameters = Vec::new();
         for block in &blocks {
             let position = Self::predictable(schema, &block.name)?;
             if parameters.contains(&position) {
@@ -88,13 +89,23 @@ impl Layout {
             }
             limits::check(block.features.len(), limits::FEATURES, "features for one parameter")?;
             parameters.push(position);
-            starts.push(starts[starts.len() - 1] + block.groups() * block.width());
         }
         if blocks.is_empty() {
             return Err(Error::input("nothing is predicted"));
         }
-        limits::check(starts[blocks.len()], limits::COEFFICIENTS, "coefficients")?;
-        Ok(Self { blocks, parameters, starts })
+        let layout = Self::of(blocks, parameters);
+        limits::check(layout.coefficient_count(), limits::COEFFICIENTS, "coefficients").map(|()| layout)
+    }
+
+    /// The layout in which the same parameters are predicted as `blocks` say.
+    pub(crate) fn with_blocks(&self, blocks: Vec<Predicted>) -> Arc<Self> {
+        Arc::new(Self::of(blocks, self.parameters.clone()))
+    }
+
+    fn of(blocks: Vec<Predicted>, parameters: Vec<usize>) -> Self {
+        let mut starts = vec![0];
+        blocks.iter().for_each(|block| starts.push(starts[starts.len() - 1] + block.groups() * block.width()));
+        Self { blocks, parameters, starts }
     }
 
     /// The position in `schema` of the parameter `name`, if it can be predicted.

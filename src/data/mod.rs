@@ -25,6 +25,7 @@ mod rows;
 pub use dataset::Dataset;
 pub use evaluation::Evaluation;
 pub use folds::Folds;
+pub(crate) use instance::Names;
 pub use instance::{Features, Instance};
 pub(crate) use layout::Levels;
 pub use layout::{Layout, Predicted};

@@ -15,10 +15,12 @@ use super::read_text;
 use crate::data::{Layout, Levels, Predicted};
 use crate::error::{Error, Place, Result};
 use crate::keyed;
-use crate::model::{LinearModel, Model, Regressor, Regressors};
+use crate::message::some_of;
+use crate::model::{Bases, LinearModel, Model, Regressor, Regressors, Stack};
 
-/// The newest format that this version reads, and the one that it writes.
+/// The format of a file. That with stacks is the newest, and only they are written in it.
 const FORMAT: u64 = 1;
+const WITH_STACKS: u64 = 2;
 
 /// A model as JSON, by the names of its parameters and features.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -45,12 +47,23 @@ struct Entry {
     features: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     regressor: Option<Arc<Regressor>>,
+    /// A stack's bases. The coefficients are then those of its head, and the elements have only their names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bases: Option<Arc<Bases>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     elements: Option<IndexMap<String, Entry>>,
     #[serde(skip_serializing_if = "Levels::is_empty")]
     levels: Levels,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     order: Vec<String>,
+}
+
+impl Entry {
+    /// The entry with one `set` of coefficients, of which the intercept is last.
+    fn linear(features: &[String], set: &[f64]) -> Self {
+        let coefficients = features.iter().cloned().zip(set.iter().copied()).collect();
+        Self { intercept: set.last().copied(), coefficients: Some(coefficients), ..Self::default() }
+    }
 }
 
 /// One parameter's coefficients, as arrays.
@@ -82,7 +95,7 @@ impl ModelFile {
             Predicted { elements, ..Predicted::new(name, first.coefficients.iter().flat_map(IndexMap::keys)) };
         let mut values = Vec::new();
         for group in self.groups(&predicted)? {
-            if group.regressor.is_some() {
+            if group.regressor.is_some() || entry.bases.is_some() {
                 return Err(Error::input("the model is not linear, so it has no coefficients"));
             }
             let own = group.coefficients.clone().unwrap_or_default();
@@ -101,11 +114,11 @@ impl ModelFile {
     pub fn new(model: &Model) -> Self {
         let parameter = |(block, predicted): (usize, &Predicted)| {
             let group = |group: usize| match model {
-                Model::Linear(linear) => {
-                    let own = &linear.block(block)[group * predicted.width()..][..predicted.width()];
-                    let coefficients = predicted.features.iter().cloned().zip(own.iter().copied()).collect();
-                    Entry { intercept: own.last().copied(), coefficients: Some(coefficients), ..Entry::default() }
-                }
+                Model::Linear(linear) => Entry::linear(
+                    &predicted.features,
+                    &linear.block(block)[group * predicted.width()..][..predicted.width()],
+                ),
+                Model::Stack(_) => Entry::default(),
                 Model::Regressors(all) => Entry {
                     features: Some(predicted.features.clone()),
                     regressor: Some(all.get(block, group).clone()),
@@ -118,13 +131,23 @@ impl ModelFile {
                 }
                 None => group(0),
             };
+            let entry = match model {
+                Model::Stack(stack) => Entry {
+                    features: Some(predicted.features.clone()),
+                    bases: Some(stack.bases(block).clone()),
+                    elements: entry.elements,
+                    ..Entry::linear(&stack.head().layout().blocks()[block].features, stack.head().block(block))
+                },
+                _ => entry,
+            };
             (
                 predicted.name.clone(),
                 Entry { levels: predicted.levels.clone(), order: predicted.order.clone(), ..entry },
             )
         };
         let parameters = model.layout().blocks().iter().enumerate().map(parameter).collect();
-        Self { format: FORMAT, notes: Map::new(), parameters, path: PathBuf::new() }
+        let format = if matches!(model, Model::Stack(_)) { WITH_STACKS } else { FORMAT };
+        Self { format, notes: Map::new(), parameters, path: PathBuf::new() }
     }
 
     /// The file in which each of `parameters` has the same `coefficients`, and an intercept of zero.
@@ -162,10 +185,10 @@ impl ModelFile {
         };
         // A newer format may not parse, and must still be refused by name.
         let Version { format } = serde_json::from_str(text).map_err(located)?;
-        if format != FORMAT {
+        if !(FORMAT..=WITH_STACKS).contains(&format) {
             let advice = if format > FORMAT { "; use a newer branchlearn" } else { "" };
             return Err(Error::input(format!(
-                "the model has format {format}, and this version reads format {FORMAT}{advice}"
+                "the model has format {format}, and this version reads formats {FORMAT} and {WITH_STACKS}{advice}"
             ))
             .at(Place::file(path)));
         }
@@ -177,6 +200,7 @@ impl ModelFile {
         // Regressors hold long lists that nobody reads.
         let is_linear = |entry: &Entry| {
             entry.elements.iter().flat_map(IndexMap::values).chain([entry]).all(|entry| entry.regressor.is_none())
+                && entry.bases.is_none()
         };
         let text = if self.parameters.values().all(is_linear) {
             serde_json::to_string_pretty(self)
@@ -200,6 +224,14 @@ impl ModelFile {
 
     /// The model, in `layout`. Shared coefficients serve each element of a per-element layout.
     pub fn model(&self, layout: &Arc<Layout>) -> Result<Model> {
+        let is_extra = |name: &&String| !layout.blocks().iter().any(|block| block.name == **name);
+        layout.blocks().iter().try_for_each(|predicted| self.entry(&predicted.name).map(drop))?;
+        if let Some(extra) = self.parameters.keys().find(is_extra) {
+            return Err(self.mismatch(format_args!("it predicts `{extra}`, and the problem does not")));
+        }
+        if self.parameters.values().any(|entry| entry.bases.is_some()) {
+            return self.stack(layout).map(Model::Stack);
+        }
         let (mut coefficients, mut regressors) = (Vec::new(), Vec::new());
         for predicted in layout.blocks() {
             let name = &predicted.name;
@@ -235,11 +267,6 @@ impl ModelFile {
                 }
             }
         }
-        if let Some(extra) =
-            self.parameters.keys().find(|name| !layout.blocks().iter().any(|block| block.name == **name))
-        {
-            return Err(self.mismatch(format_args!("it predicts `{extra}`, and the problem does not")));
-        }
         match coefficients.len() {
             0 => Ok(Model::Regressors(Regressors::new(layout, regressors))),
             count if count == layout.coefficient_count() => {
@@ -247,6 +274,36 @@ impl ModelFile {
             }
             _ => Err(self.mismatch("it mixes regressors and coefficients")),
         }
+    }
+
+    fn stack(&self, layout: &Arc<Layout>) -> Result<Stack> {
+        let damaged = || {
+            Error::input("this is not a valid model: the parts of its stack do not fit together")
+                .at(Place::file(&self.path))
+        };
+        let bases = |predicted: &Predicted| {
+            let (name, entry) = (&predicted.name, self.entry(&predicted.name)?);
+            let (bases, features) = entry.bases.clone().zip(entry.features.as_ref()).ok_or_else(damaged)?;
+            if *features != predicted.features {
+                let listed = some_of(features);
+                return Err(
+                    self.mismatch(format_args!("it predicts `{name}` from these features, in this order: {listed}"))
+                );
+            }
+            if entry.elements.as_ref().map(|own| own.keys().cloned().collect()) != predicted.elements {
+                return Err(self.mismatch(format_args!("it was trained with another `per_element` for `{name}`")));
+            }
+            if bases.is_sound(predicted) { Ok(bases) } else { Err(damaged()) }
+        };
+        let stack = Stack::new(layout, layout.blocks().iter().map(bases).collect::<Result<_>>()?);
+        let mut head = stack.head().clone();
+        for (block, predicted) in stack.head().layout().blocks().iter().enumerate() {
+            let entry = self.entry(&predicted.name)?;
+            let own = entry.coefficients.as_ref().filter(|own| own.len() == predicted.features.len());
+            let set = predicted.features.iter().map(|feature| own?.get(feature).copied()).chain([entry.intercept]);
+            head.block_mut(block).copy_from_slice(&set.collect::<Option<Vec<f64>>>().ok_or_else(damaged)?);
+        }
+        Ok(stack.under(head))
     }
 
     /// The model in `layout`, to start training from.

@@ -42,6 +42,9 @@ pub(super) fn generate(folder: &mut Folder, shape: &Shape, options: Options, ran
     if width * height < 2 || !(0.0..=1.0).contains(&noise) {
         return Err(Error::input("the grid needs two nodes or more, and a noise from 0 to 1"));
     }
+    if shape.irregular {
+        return Err(Error::input("the grid has the published costs, so --irregular needs --graph"));
+    }
     // Row by row: the edges along it, then those down from it.
     let row = |row: usize| {
         let nodes = row * width..(row + 1) * width;

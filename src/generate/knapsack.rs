@@ -67,7 +67,7 @@ pub(super) fn generate(folder: &mut Folder, shape: &Shape, options: Options, ran
     }
 
     let classes: Vec<f64> = (0..items).map(|_| [3.0, 5.0, 7.0][random.random_range(0..3)]).collect();
-    let (mut seasons, mut todays) = (Seasons::default(), capacity);
+    let (mut seasons, mut todays) = (Seasons::new(shape), capacity);
     folder.fill(shape, None, &headings, items, |csv, day, item| {
         let slot = seasons.slot(day, item, items, random);
         // The price is what the features predict. The other of weight and value lies `above` it or below.

@@ -94,7 +94,7 @@ pub(super) fn cargo(folder: &mut Folder, shape: &Shape, random: &mut ChaCha8Rng)
     folder.add_program(text, bind, &[]);
     folder.predict("value", &FEATURES);
     let (headings, mut seasons) =
-        ([&["item"], &FEATURES[..], &["weight", "volume", "value"]].concat(), Seasons::default());
+        ([&["item"], &FEATURES[..], &["weight", "volume", "value"]].concat(), Seasons::new(shape));
     folder.fill(shape, None, &headings, items, |csv, day, item| {
         let (slot, sizes) = (seasons.slot(day, item, items, random), [(); 2].map(|()| random.random_range(1..10_u32)));
         csv.number(item as f64);

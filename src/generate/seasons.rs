@@ -36,6 +36,7 @@ pub(super) struct Seasons {
     surprise: f64,
     day: Option<usize>,
     first_slot: usize,
+    is_irregular: bool,
 }
 
 fn drift(state: &mut f64, memory: f64, random: &mut ChaCha8Rng) -> f64 {
@@ -43,7 +44,19 @@ fn drift(state: &mut f64, memory: f64, random: &mut ChaCha8Rng) -> f64 {
     *state
 }
 
+/// A price with steps in the features and interactions between them. Its error is ten times as large in a strong wind.
+fn irregular([_, weekday, ..]: [f64; 4], [wind, load, forecast, _]: [f64; 4], error: f64) -> f64 {
+    let (is_calm, is_busy, is_weekend) = (wind < 300.0, load > 3900.0, weekday >= 5.0);
+    let steps = 22.0 * f64::from(is_calm != is_busy) + 15.0 * f64::from((44.0..52.0).contains(&forecast));
+    let slope = if is_weekend { -0.006 } else { 0.006 };
+    (35.0 + steps + slope * (load - 3500.0)) * (if wind > 700.0 { 0.2 } else { 0.02 } * error).exp()
+}
+
 impl Seasons {
+    pub fn new(shape: &Shape) -> Self {
+        Self { is_irregular: shape.irregular, ..Self::default() }
+    }
+
     /// Slot number `row` of the `rows` consecutive ones that instance `day` has.
     pub fn slot(&mut self, day: usize, row: usize, rows: usize, random: &mut ChaCha8Rng) -> Slot {
         if self.day.replace(day) != Some(day) {
@@ -71,6 +84,7 @@ impl Seasons {
         let price = forecast * (0.04 * tightness + 0.16 * drift(&mut self.surprise, 0.7, random)).exp() * spike;
         let calendar = [usize::from(holiday), weekday, date / 7 + 1, date * 12 / 364 + 1].map(|count| count as f64);
         let features = [calendar, [wind, load, forecast, co2].map(|value| to_decimals(value, 2))];
+        let price = if self.is_irregular { irregular(calendar, features[1], self.surprise) } else { price };
         Slot { features: features.as_flattened().try_into().expect("eight features"), price: to_decimals(price, 2) }
     }
 }
@@ -86,7 +100,7 @@ impl Folder {
         parameter: &str,
         random: &mut ChaCha8Rng,
     ) -> Result<()> {
-        let mut seasons = Seasons::default();
+        let mut seasons = Seasons::new(shape);
         self.predict(parameter, &FEATURES);
         self.fill(shape, table, &[keys, &FEATURES, &[parameter]].concat(), names.len(), |csv, day, row| {
             let slot = seasons.slot(day, row, names.len(), random);

@@ -19,6 +19,9 @@ pub(super) struct Shape {
     /// generators, products or towns
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=limits::ELEMENTS as i64))]
     pub size: Option<u32>,
+    /// Give the unknown numbers steps, interactions and uneven noise, which no linear model fits
+    #[arg(long)]
+    pub irregular: bool,
 }
 
 impl Shape {

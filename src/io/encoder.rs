@@ -1,6 +1,7 @@
 //! From a table's cells to an instance's parameters and feature matrices.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use ndarray::Array2;
@@ -8,7 +9,7 @@ use ndarray::Array2;
 use super::recipe::{self, Expanded, Factor, Recipe, STAR, cells};
 use super::sheet::Sheet;
 use super::sheets::Sheets;
-use crate::data::{Features, Predicted};
+use crate::data::{Features, Names, Predicted};
 use crate::error::{Place, Result};
 use crate::formats::Cells;
 use crate::formats::number::meaning;
@@ -46,6 +47,8 @@ pub(super) struct Encoder<'a> {
     /// For each categorical feature, the model's level for each name of the sheet.
     known: IndexMap<&'a str, Vec<Option<&'a String>>>,
     elements: Option<IndexMap<&'a str, usize>>,
+    /// The columns that name the elements, and their texts.
+    naming: (Vec<&'a Cells>, Arc<[Vec<String>]>),
 }
 
 impl<'a> Encoder<'a> {
@@ -85,7 +88,9 @@ impl<'a> Encoder<'a> {
         let namesakes = expanded.iter().enumerate().filter_map(namesake).collect();
         let columns = expanded.into_iter().map(|column| column.into_iter().map(reader).collect()).collect();
         let elements = predicted.elements.as_ref().map(|names| names.iter().map(String::as_str).zip(0..).collect());
-        Ok(Self { recipe, predicted, sheet, columns, namesakes, known, elements })
+        let texts = sheet.naming().map(|cells| cells.names.iter().cloned().collect()).collect();
+        let naming = (sheet.naming().collect(), texts);
+        Ok(Self { recipe, predicted, sheet, columns, namesakes, known, elements, naming })
     }
 
     /// The features of the instance with these `rows`.
@@ -124,7 +129,10 @@ impl<'a> Encoder<'a> {
             }
             return Ok(Features::new(values.slice(ndarray::s![..1, ..]).to_owned()));
         }
-        let Some(elements) = &self.elements else { return Ok(Features::new(values)) };
+        let (naming, texts) = &self.naming;
+        let codes = rows.iter().flat_map(|&row| naming.iter().map(move |cells| cells.codes[row])).collect();
+        let features = Features::new(values).named((!naming.is_empty()).then(|| Names { texts: texts.clone(), codes }));
+        let Some(elements) = &self.elements else { return Ok(features) };
         let owner = |(place, &row): (usize, &usize)| {
             let element = self.sheet.element_name(row, place);
             let message =
@@ -134,7 +142,7 @@ impl<'a> Encoder<'a> {
                 None => self.sheet.error(row, message()),
             })
         };
-        Ok(Features::new(values).owned_by(rows.iter().enumerate().map(owner).collect::<Result<_>>()?))
+        Ok(features.owned_by(rows.iter().enumerate().map(owner).collect::<Result<_>>()?))
     }
 
     /// A warning for each categorical feature that has levels in `rows` which training did not see, and for

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{LinearModel, Regressors};
-use crate::data::{Features, Layout, Predictor};
+use super::{LinearModel, Regressors, Stack};
+use crate::data::{Dataset, Features, Layout, Predictor};
 use crate::error::{Error, Result};
 
 /// A trained predictor.
@@ -14,6 +14,8 @@ pub enum Model {
     Linear(LinearModel),
     /// Trees, neighbours or networks.
     Regressors(Regressors),
+    /// A linear head over other predictors.
+    Stack(Stack),
 }
 
 impl Model {
@@ -22,6 +24,7 @@ impl Model {
         match self {
             Self::Linear(model) => model.layout(),
             Self::Regressors(model) => model.layout(),
+            Self::Stack(model) => model.layout(),
         }
     }
 
@@ -32,7 +35,18 @@ impl Model {
             Self::Regressors(_) => {
                 Err(Error::input("this needs a linear model, and the one given has no coefficients"))
             }
+            Self::Stack(_) => Err(Error::input("this needs a linear model, and the one given is a stack")),
         }
+    }
+
+    /// The part that has coefficients: the model itself, or a stack's head.
+    pub fn head(&self) -> Result<&LinearModel> {
+        if let Self::Stack(stack) = self { Ok(stack.head()) } else { self.linear() }
+    }
+
+    /// `data` as the [head](Self::head) sees it.
+    pub fn head_data(&self, data: &Dataset) -> Result<Dataset> {
+        if let Self::Stack(stack) = self { stack.head_data(data) } else { Ok(data.clone()) }
     }
 }
 
@@ -41,6 +55,7 @@ impl Predictor for Model {
         match self {
             Self::Linear(model) => model.predict(block, features),
             Self::Regressors(model) => model.predict(block, features),
+            Self::Stack(model) => model.predict(block, features),
         }
     }
 }

@@ -57,6 +57,14 @@ impl LinearModel {
         Self::from_fn(&self.layout, |index| self.coefficients[index] + gamma * direction.coefficients[index])
     }
 
+    /// Whether `other` differs in its intercepts at most.
+    pub(crate) fn has_slopes_of(&self, other: &Self) -> bool {
+        self.layout.blocks().iter().enumerate().all(|(block, predicted)| {
+            let sets = self.block(block).chunks(predicted.width()).zip(other.block(block).chunks(predicted.width()));
+            sets.into_iter().all(|(own, theirs)| own[..own.len() - 1] == theirs[..own.len() - 1])
+        })
+    }
+
     /// The prediction for each row of `features`.
     #[inline]
     pub(crate) fn predictions<'a>(

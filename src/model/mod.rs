@@ -1,4 +1,4 @@
-//! The models that predict parameters from features: linear ones, trees, neighbours and networks.
+//! The models that predict parameters from features: linear ones, stacks, trees, neighbours and networks.
 //!
 //! A [`LinearModel`] has a coefficient for each feature and then an intercept, for each predicted parameter. Moving it
 //! along a direction moves its predictions along a line, which is what exact training searches.
@@ -15,20 +15,26 @@
 //! ```
 
 mod any;
+mod bases;
 mod line;
 mod linear;
+mod link;
 mod neighbours;
 mod network;
 mod regressors;
 mod scaling;
+mod stack;
 mod tree;
 
 pub use any::Model;
+pub(crate) use bases::{Base, Bases, Boosted};
 pub use line::ModelLine;
 pub use linear::LinearModel;
+pub(crate) use link::Link;
 pub(crate) use neighbours::Neighbours;
 pub(crate) use network::Network;
 pub(crate) use regressors::Regressor;
 pub use regressors::Regressors;
 pub(crate) use scaling::Scaling;
+pub use stack::Stack;
 pub(crate) use tree::{Node, Tree};

@@ -74,7 +74,8 @@ impl<const CORRECTS: bool> Trainer for Coordinate<CORRECTS> {
 fn shrink(data: &Dataset, loss: Loss, mut model: LinearModel, mut current: Losses) -> Result<(LinearModel, Losses)> {
     let reached = current.mean();
     for (block, &position) in data.layout().parameters().iter().enumerate() {
-        let sample = || data.instances().iter().step_by(data.len().div_ceil(32));
+        let few = data.thinned(32);
+        let sample = || few.instances().iter();
         let predicted: f64 =
             sample().flat_map(|instance| model.predictions(block, &instance.features[block])).map(f64::abs).sum();
         let excess =

@@ -1,7 +1,7 @@
 //! The built-in methods.
 
 use super::gradient::{self, Descent};
-use super::{Method, coordinate, regress, smooth};
+use super::{Method, coordinate, regress, smooth, stack};
 
 macro_rules! methods {
     ($($constant:ident = $trainer:ty,)*) => {
@@ -20,9 +20,11 @@ macro_rules! methods {
 
 methods! {
     BlS = smooth::Smooth,
+    BlStack = stack::Stacking,
     BlC = coordinate::Coordinate<true>,
     Bl = coordinate::Coordinate<false>,
     Ridge = regress::Ridge,
+    Margin = smooth::Margin,
     Mse = Descent<gradient::mse::Mse>,
     Spo = Descent<gradient::spo::Spo>,
     Blackbox = Descent<gradient::blackbox::Blackbox>,
@@ -31,6 +33,7 @@ methods! {
     Knn = regress::Knn,
     Cart = regress::Cart,
     Forest = regress::Forest,
+    Boosted = stack::Boosting,
     Mlp = regress::Mlp,
     Constant = regress::Constant,
 }

@@ -31,6 +31,7 @@ mod regress;
 mod ridge;
 mod run;
 mod smooth;
+mod stack;
 mod steps;
 mod training;
 

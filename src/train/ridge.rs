@@ -1,5 +1,6 @@
 //! Ridge regression on standardized features, and the constant predictor.
 
+use itertools::Itertools;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
@@ -31,35 +32,50 @@ pub(super) fn constant(data: &Dataset) -> LinearModel {
 /// Without a strength, each parameter's is chosen by five-fold cross-validation over whole instances. The strength
 /// is returned too, if all parameters have the same.
 pub(crate) fn ridge(data: &Dataset, strength: Option<f64>) -> Result<(LinearModel, Option<f64>)> {
-    ridge_on(data, strength, |target| target)
+    let (model, strengths) = ridge_on(data, &Strengths::all(data, strength), |_, target| target)?;
+    Ok((model, strengths.0.into_iter().all_equal_value().ok().flatten()))
 }
 
-/// [`ridge`] on the targets as `transform` gives them.
+/// The strength for each predicted parameter, unless it is to be chosen.
+#[derive(Clone)]
+pub(super) struct Strengths(Vec<Option<f64>>);
+
+impl Strengths {
+    pub fn all(data: &Dataset, strength: Option<f64>) -> Self {
+        Self(vec![strength; data.layout().blocks().len()])
+    }
+}
+
+/// [`ridge`] on each block's targets as `transform` gives them, with the strengths that it used.
 pub(super) fn ridge_on(
     data: &Dataset,
-    strength: Option<f64>,
-    transform: fn(f64) -> f64,
-) -> Result<(LinearModel, Option<f64>)> {
-    data.regress(move |data| fit(data, strength, transform))
+    strengths: &Strengths,
+    transform: impl Fn(usize, f64) -> f64 + Send + Sync + 'static,
+) -> Result<(LinearModel, Strengths)> {
+    let strengths = strengths.clone();
+    data.regress(move |data| fit(data, strengths, &transform))
 }
 
-fn fit(data: &Dataset, strength: Option<f64>, transform: fn(f64) -> f64) -> (LinearModel, Option<f64>) {
+fn fit(
+    data: &Dataset,
+    mut strengths: Strengths,
+    transform: &(dyn Fn(usize, f64) -> f64 + Sync),
+) -> (LinearModel, Strengths) {
     let mut model = LinearModel::zero(data.layout());
-    let (folds, mut strengths) = (Folds::dealt(data.len(), FOLDS, FOLDS), Vec::new());
+    let folds = Folds::dealt(data.len(), FOLDS, FOLDS);
     for (block, predicted) in data.layout().blocks().iter().enumerate() {
         let groups: Vec<Regression> = data
             .rows(block)
             .into_par_iter()
-            .map(|rows| Rows { targets: rows.targets.mapv(transform), ..rows })
+            .map(|rows| Rows { targets: rows.targets.mapv(|target| transform(block, target)), ..rows })
             .map(|rows| Regression::new(rows, predicted.intercept, &folds))
             .collect();
-        let strength = strength.unwrap_or_else(|| cross_validate(&groups));
+        let strength = *strengths.0[block].get_or_insert_with(|| cross_validate(&groups));
         for (own, group) in model.block_mut(block).chunks_mut(predicted.width()).zip(&groups) {
             own.copy_from_slice(&group.coefficients(strength));
         }
-        strengths.push(strength);
     }
-    (model, strengths.iter().all(|&strength| strength == strengths[0]).then_some(strengths[0]))
+    (model, strengths)
 }
 
 fn cross_validate(groups: &[Regression]) -> f64 {

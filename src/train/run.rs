@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
-use super::ridge::ridge;
+use super::ridge::{Strengths, ridge_on};
 use super::{CacheRecords, Effort, Search, Step, StopReason};
 use crate::data::Dataset;
 use crate::error::{Error, ErrorKind, Result};
@@ -29,6 +29,8 @@ pub struct Run<'a> {
 pub(super) struct Report {
     pub start: Option<LinearModel>,
     pub starts_at_ridge: bool,
+    /// What the method `margin` would give, if this run came by it.
+    pub margin: Option<LinearModel>,
     pub latest: Option<Model>,
     pub history: Vec<Step>,
     pub stop_reason: Option<StopReason>,
@@ -77,10 +79,24 @@ impl<'a> Run<'a> {
     /// The model to start from: the user's, or else ridge of the given `strength` or a cross-validated one. A strength
     /// that is not used is taken away.
     pub fn start(&mut self, strength: &mut Option<f64>) -> Result<LinearModel> {
+        Ok(self.start_and_strengths(strength)?.0)
+    }
+
+    /// The same, with the strengths if it is ridge.
+    pub(super) fn start_and_strengths(
+        &mut self,
+        strength: &mut Option<f64>,
+    ) -> Result<(LinearModel, Option<Strengths>)> {
         strength.take_if(|_| self.init.is_some());
-        let start = self.init.clone().map_or_else(|| Ok(ridge(&self.data, *strength)?.0), Ok)?;
+        let (start, strengths) = match self.init.clone() {
+            Some(init) => (init, None),
+            None => {
+                let (model, strengths) = ridge_on(&self.data, &Strengths::all(&self.data, *strength), |_, own| own)?;
+                (model, Some(strengths))
+            }
+        };
         self.report.starts_at_ridge = self.init.is_none();
-        Ok(self.report.start.insert(start).clone())
+        Ok((self.report.start.insert(start).clone(), strengths))
     }
 
     /// Notes a step and the `model` after it, which is the result if the run is cut short before the next.

@@ -60,6 +60,7 @@ pub struct Trained {
     #[doc(hidden)]
     pub records: Option<CacheRecords>,
     pub(crate) starts_at_ridge: bool,
+    pub(crate) margin: Option<LinearModel>,
     pub(crate) search: Option<Search>,
 }
 
@@ -174,7 +175,8 @@ impl Training {
             (strict.lenient(), run.valid.map(|valid| valid.under(&budget).lenient()), self.seed);
 
         let result = (method.train)(&mut settings.settings, &mut run);
-        let Report { mut start, starts_at_ridge, latest, history, stop_reason, search, effort, records } = run.report;
+        let Report { mut start, starts_at_ridge, margin, latest, history, stop_reason, search, effort, records } =
+            run.report;
         let (model, stop_reason) = match result {
             Ok(model) => (model, stop_reason.unwrap_or(StopReason::Finished)),
             Err(error) => {
@@ -184,7 +186,7 @@ impl Training {
                 (latest.unwrap_or_else(fallback), reason)
             }
         };
-        if model.linear().is_ok_and(|model| !model.coefficients().iter().all(|coefficient| coefficient.is_finite())) {
+        if model.head().is_ok_and(|model| !model.coefficients().iter().all(|coefficient| coefficient.is_finite())) {
             return Err(Error::input(
                 "a coefficient overflowed; the features and parameters are on scales too far apart",
             ));
@@ -219,6 +221,7 @@ impl Training {
             warnings,
             records,
             starts_at_ridge,
+            margin,
             search,
         })
     }

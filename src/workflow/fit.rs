@@ -7,6 +7,7 @@ use crate::data::Evaluation;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{ModelFile, Source};
 use crate::io::{Files, Need, Part, Project, Splits, load_predictions};
+use crate::model::Model;
 use crate::train::{Hook, Run, Trained};
 
 /// A model's mean regret on the training, validation and test data, where that is known.
@@ -62,6 +63,9 @@ pub(crate) fn summary(trained: &Trained, [train, valid, test]: Regrets) -> Value
         "test_regret": test,
         "stop_reason": trained.stop_reason,
     });
+    if let Model::Stack(stack) = &trained.model {
+        summary["made_of"] = stack.summary().into();
+    }
     if trained.only_start {
         summary["only_start"] = true.into();
     }

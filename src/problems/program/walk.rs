@@ -132,6 +132,7 @@ impl Walk<'_> {
     fn constant(&mut self, end: f64, values: Result<&[f64]>) -> Result<()> {
         let Self { bound, judge, against, budget, .. } = self;
         let regret = values.and_then(|values| match bound.remedy {
+            // This is what `score` gives, without its copy of the plan for each of the many pieces.
             Remedy::None => Ok((judge.truth.objective(values) - against.optimum).abs()),
             _ => Ok(bound.score(judge, values, *against, budget)?.regret.outcome(*against, 0.0, false)?.regret()),
         });

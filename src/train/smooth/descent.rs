@@ -7,6 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::downhill::gains;
 use super::levels::Units;
+use super::pace::Pace;
 use super::search::{Searcher, Window};
 use super::whitening::Whitening;
 use crate::data::{Dataset, Folds};
@@ -18,26 +19,6 @@ const SPACINGS: [usize; 3] = [4, 2, 2];
 /// A search reads at most so many instances, or so many for each coefficient.
 const SAMPLE: (usize, usize) = (4_000, 20);
 
-/// How far and how often a descent steps.
-struct Pace {
-    /// How far the first step may go, and any step at least, in units of the start's error.
-    reach: (f64, f64),
-    /// The steps in a round.
-    steps: usize,
-}
-
-impl Pace {
-    fn of(data: &Dataset, is_frugal: bool) -> Self {
-        let coefficients = data.layout().coefficient_count();
-        match (is_frugal, data.is_linear()) {
-            (true, _) => Self { reach: (0.4, 0.1), steps: coefficients.isqrt().clamp(3, 12) },
-            (false, false) => Self { reach: (0.4, 0.1), steps: coefficients.isqrt().clamp(5, 12) },
-            // A linear objective's directions are sharp, but hold for only a short way.
-            (false, true) => Self { reach: (0.1, 0.03), steps: (coefficients / 2).clamp(5, 16) },
-        }
-    }
-}
-
 pub(super) struct Descent {
     pub data: Dataset,
     pub units: Units,
@@ -48,6 +29,8 @@ pub(super) struct Descent {
     steps: usize,
     pace: Pace,
     reach: f64,
+    /// The recent directions, of which later ones count for more.
+    drift: LinearModel,
     whitening: Option<Whitening>,
     random: ChaCha8Rng,
 }
@@ -64,9 +47,9 @@ impl Descent {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(stream);
         let (data, units, model, mean) = (data.clone(), units.clone(), start.clone(), start.clone());
-        let pace = Pace::of(&data, searcher.is_frugal);
-        let mut descent =
-            Self { data, units, searcher, model, mean, steps: 0, reach: pace.reach.0, pace, whitening: None, random };
+        let (pace, drift) = (Pace::of(&data, searcher.is_frugal), LinearModel::zero(start.layout()));
+        let (steps, reach, whitening) = (0, pace.reach.0, None);
+        let mut descent = Self { data, units, searcher, model, mean, steps, pace, reach, drift, whitening, random };
         descent.mean = descent.levelled(SPACINGS[0])?;
         descent.model = descent.mean.clone();
         Ok(descent)
@@ -102,9 +85,17 @@ impl Descent {
             self.units.set_scales(&sample, &mut self.model, &mut self.searcher)?;
         }
         let whitening = self.whitening.take().map_or_else(|| self.data.regress(Whitening::of), Ok)?;
+        let before = self.mean.clone();
         let longest =
             (0..self.pace.steps).try_fold(0.0, |longest: f64, _| self.step(&whitening).map(|step| longest.max(step)));
         self.whitening = Some(whitening);
+        if self.data.is_linear() {
+            // Steps zigzag down a narrow valley, and their sum points along it.
+            let (sample, onward) = (self.sample(), self.mean.moved(-1.0, &before));
+            let window = Window { first: 0.0, spacing: 1.0, spacings: SPACINGS[2] };
+            let gamma = self.searcher.step(&sample, &mut self.mean, &onward, window)?.gamma;
+            self.model = self.model.moved(gamma, &onward);
+        }
         longest
     }
 
@@ -112,10 +103,12 @@ impl Descent {
         let (sample, seed) = (self.sample(), self.random.random());
         let (pointing, judging) = sample.split(&Folds::shuffled(sample.len(), 2, seed), 0);
         self.searcher.solves += 2 * pointing.len();
-        let gains = gains(&pointing, &self.model, &self.units.each, seed);
+        let gains = gains(&pointing, &self.model, &self.units.each, self.pace.probe, seed);
         let Some(gains) = self.searcher.unless_limit(gains)? else { return Ok(0.0) };
-        let some = judging.subset((0..judging.len()).step_by(judging.len().div_ceil(100)));
-        let direction = self.units.normalized(&some, &whitening.steepest(&gains, &self.units.each));
+        let some = judging.thinned(100);
+        let steepest = self.units.normalized(&some, &whitening.steepest(&gains, &self.units.each));
+        self.drift = steepest.moved(self.pace.momentum, &self.drift);
+        let direction = self.units.normalized(&some, &self.drift);
         let window = Window { first: 0.0, spacing: self.reach / SPACINGS[2] as f64, spacings: SPACINGS[2] };
         let step = self.searcher.step(&judging, &mut self.model, &direction, window)?.gamma;
         (self.steps, self.reach) = (self.steps + 1, (self.reach / 2.0 + step).max(self.pace.reach.1));

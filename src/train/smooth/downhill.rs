@@ -4,23 +4,19 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::pace::Probe;
 use crate::data::{Dataset, Instance};
 use crate::error::{ErrorKind, Result};
 use crate::model::LinearModel;
 use crate::problem::{Loss, lift};
 
-/// The noise on each prediction, in its block's unit.
-const NOISE: f64 = 0.7;
-/// Under a linear objective: that noise, and the shares of its error by which each prediction moves towards the truth.
-const JITTER: f64 = 0.1;
-const PUSH: [f64; 2] = [0.6, -0.3];
 /// The instances whose gains one thread sums at a time.
 const BATCH: usize = 64;
 
-/// How much the regret of `data` falls with each coefficient of `model`, up to a factor.
-pub(super) fn gains(data: &Dataset, model: &LinearModel, units: &[f64], seed: u64) -> Result<LinearModel> {
-    let (layout, is_linear) = (data.layout(), data.is_linear());
-    let by_prediction = data.map(|at, instance| {
+/// How much the regret of each instance falls with each prediction of `model`, up to a factor.
+fn slopes(data: &Dataset, model: &LinearModel, units: &[f64], probe: Probe, seed: u64) -> Result<Vec<Vec<f64>>> {
+    let layout = data.layout();
+    data.map(|at, instance| {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(at as u64);
         let mut noise = Vec::new();
@@ -28,11 +24,22 @@ pub(super) fn gains(data: &Dataset, model: &LinearModel, units: &[f64], seed: u6
             noise.extend(instance.truth[position].iter().map(|_| if random.random() { *unit } else { -unit }));
         }
         let predicted = layout.parameters_of(model, instance)?;
-        match is_linear {
-            true => by_decisions(data, instance, predicted, &noise),
-            false => by_regrets(data, at, predicted, &noise),
+        match probe.push {
+            Some(push) => by_decisions(data, instance, predicted, (&noise, probe.noise), push),
+            None => by_regrets(data, at, predicted, (&noise, probe.noise)),
         }
-    })?;
+    })
+}
+
+/// The same for all of `data`, and for each coefficient.
+pub(super) fn gains(
+    data: &Dataset,
+    model: &LinearModel,
+    units: &[f64],
+    probe: Probe,
+    seed: u64,
+) -> Result<LinearModel> {
+    let (layout, by_prediction) = (data.layout(), slopes(data, model, units, probe, seed)?);
     let sum = |(instances, gains): (&[std::sync::Arc<Instance>], &[Vec<f64>])| {
         let mut sum = LinearModel::zero(layout);
         for (instance, gains) in instances.iter().zip(gains) {
@@ -67,10 +74,10 @@ fn changed(
 }
 
 /// Each prediction's gain: the noise on it, times how much lower the regret is with all the noise than against it.
-fn by_regrets(data: &Dataset, at: usize, predicted: Vec<Vec<f64>>, noise: &[f64]) -> Result<Vec<f64>> {
+fn by_regrets(data: &Dataset, at: usize, predicted: Vec<Vec<f64>>, (noise, size): (&[f64], f64)) -> Result<Vec<f64>> {
     let instance = &data.instances()[at];
     let [with, against] = [1.0, -1.0].map(|side| {
-        let noisy = changed(data, instance, &predicted, |place, _, _| side * NOISE * noise[place]);
+        let noisy = changed(data, instance, &predicted, |place, _, _| side * size * noise[place]);
         data.task().outcome(noisy, &instance.truth, data.optima()[at], Loss::PostHoc)
     });
     let gain = against?.regret() - with?.regret();
@@ -79,10 +86,16 @@ fn by_regrets(data: &Dataset, at: usize, predicted: Vec<Vec<f64>>, noise: &[f64]
 
 /// The same for a linear objective, where the gain is how the decision changes as the predictions move towards the
 /// truth (Gupta and Huang, 2024). That is far less noisy.
-fn by_decisions(data: &Dataset, instance: &Instance, predicted: Vec<Vec<f64>>, noise: &[f64]) -> Result<Vec<f64>> {
-    let [nearer, further] = PUSH.map(|push| {
+fn by_decisions(
+    data: &Dataset,
+    instance: &Instance,
+    predicted: Vec<Vec<f64>>,
+    (noise, size): (&[f64], f64),
+    push: [f64; 2],
+) -> Result<Vec<f64>> {
+    let [nearer, further] = push.map(|push| {
         let moved =
-            changed(data, instance, &predicted, |place, value, truth| JITTER * noise[place] + push * (truth - value));
+            changed(data, instance, &predicted, |place, value, truth| size * noise[place] + push * (truth - value));
         data.task().answer(&lift(&moved), data.layout().parameters())
     });
     let sign = data.task().schema().sense.sign();

@@ -4,6 +4,7 @@ use super::descent::Descent;
 use super::levels::Units;
 use super::regrets::Regrets;
 use super::search::Searcher;
+use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::LinearModel;
 use crate::train::{Run, Step, StopReason};
@@ -17,20 +18,43 @@ const TRIFLE: f64 = 0.01;
 /// The standard errors by which the rounds must beat the level alone. They have seen the data, so it takes several.
 const EVIDENCE: f64 = 2.0;
 
+/// A model, and its regrets on the training data.
+type Checked = (LinearModel, Regrets);
+
+fn checked(data: &Dataset, model: LinearModel, searcher: &mut Searcher) -> Result<Checked> {
+    searcher.solves += data.len();
+    Regrets::of([(data, &model)]).map(|regrets| (model, regrets))
+}
+
+/// The descent that has set the level of `start`, and the better of the two models.
+pub(super) fn level(
+    run: &Run<'_>,
+    start: &LinearModel,
+    units: &Units,
+    mut searcher: Searcher,
+) -> Result<(Descent, Checked)> {
+    let (data, seeds) = (run.data(), (run.seed(), 0));
+    let before = checked(data, start.clone(), &mut searcher)?;
+    let attempt = |units: &Units, searcher: Searcher| {
+        let mut descent = Descent::new(data, start, units, searcher, seeds)?;
+        checked(data, descent.mean.clone(), &mut descent.searcher).map(|own| (descent, own))
+    };
+    let (descent, careful) = attempt(units, searcher)?;
+    if careful.1.beat(&before.1, 0.0) {
+        return Ok((descent, careful));
+    }
+    let (descent, bold) = attempt(&units.with_caution(BOLD), descent.searcher)?;
+    Ok((descent, if bold.1.beat(&before.1, 0.0) { bold } else { before }))
+}
+
 /// Trains from `start`, for at most so many `passes`.
-pub(super) fn train(run: &mut Run<'_>, start: &LinearModel, passes: usize) -> Result<LinearModel> {
-    let (data, seeds) = (run.data().clone(), (run.seed(), 0));
-    let (units, mut searcher) = (Units::of(&data, start), Searcher { is_frugal: true, ..Searcher::default() });
-    let bold = Units { caution: BOLD, ..units.clone() };
+pub(super) fn train(run: &mut Run<'_>, start: &LinearModel, units: &Units, passes: usize) -> Result<LinearModel> {
+    let (data, mut searcher) = (run.data().clone(), Searcher::frugal());
     if data.len() > 2 * FIRST_LOOK {
-        let few = data.subset((0..FIRST_LOOK).map(|at| at * data.len() / FIRST_LOOK));
-        let look = Descent::new(&few, start, &bold, searcher, seeds)?;
+        let look =
+            Descent::new(&data.thinned(FIRST_LOOK), start, &units.with_caution(BOLD), searcher, (run.seed(), 0))?;
         (run.report.latest, searcher) = (Some(look.mean.into()), look.searcher);
     }
-    let checked = |model: LinearModel, searcher: &mut Searcher| {
-        searcher.solves += data.len();
-        Regrets::of([(&data, &model)]).map(|regrets| (model, regrets))
-    };
     let step = |round: usize, regrets: &Regrets, searcher: &mut Searcher| Step {
         round,
         loss: Some(regrets.mean()),
@@ -41,21 +65,15 @@ pub(super) fn train(run: &mut Run<'_>, start: &LinearModel, passes: usize) -> Re
         ..Step::default()
     };
 
-    let before = checked(start.clone(), &mut searcher)?;
-    let mut descent = Descent::new(&data, start, &units, searcher, seeds)?;
-    let mut best = checked(descent.mean.clone(), &mut descent.searcher)?;
-    if !best.1.beat(&before.1, 0.0) {
-        descent = Descent::new(&data, start, &bold, descent.searcher, seeds)?;
-        best = Some(checked(descent.mean.clone(), &mut descent.searcher)?)
-            .filter(|own| own.1.beat(&before.1, 0.0))
-            .unwrap_or(before);
-    }
+    let (mut descent, mut best) = level(run, start, units, searcher)?;
+    let is_ridge = run.report.starts_at_ridge && run.report.start.as_ref() == Some(start);
+    run.report.margin = (is_ridge && best.0.has_slopes_of(start)).then(|| best.0.clone());
     run.record(step(0, &best.1, &mut descent.searcher), best.0.clone())?;
     run.stop(if best.1.mean() == 0.0 { StopReason::Converged } else { StopReason::PassLimit });
     for round in 1..=if best.1.mean() == 0.0 { 0 } else { passes } {
         let has_settled = descent.round()? < TRIFLE && round < passes;
         if has_settled || round == passes {
-            let last = checked(descent.result()?, &mut descent.searcher)?;
+            let last = checked(&data, descent.result()?, &mut descent.searcher)?;
             best = if last.1.beat(&best.1, EVIDENCE) { last } else { best };
         }
         run.record(step(round, &best.1, &mut descent.searcher), best.0.clone())?;

@@ -70,8 +70,8 @@ impl Passes for Guide {
         Ok(0.0)
     }
 
-    fn solve(&self, _: &Parameters<Real>, _: &Budget) -> Result<Vec<f64>> {
-        unreachable!("a search reads only answers and losses")
+    fn solve(&self, parameters: &Parameters<Real>, budget: &Budget) -> Result<Vec<f64>> {
+        Ok(self.answer(parameters, &[], None, budget)?.amounts)
     }
 
     fn answer(&self, parameters: &Parameters<Real>, _: &[usize], _: Option<Against<'_>>, _: &Budget) -> Result<Answer> {

@@ -6,7 +6,6 @@ use super::search::{Searcher, Window};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::LinearModel;
-use crate::problem::Role;
 
 /// A start's error counts as at least this share of the size of the truth.
 const LEAST_ERROR: f64 = 1e-3;
@@ -28,16 +27,26 @@ pub(super) struct Units {
     pub each: Vec<f64>,
     /// The share of the usual smoothing with which levels are set.
     pub caution: f64,
+    /// Whether the scale may move where the level settles nothing.
+    pub scales: bool,
+    /// See [`Starts::spreads`](super::Starts).
+    spreads: Vec<Option<usize>>,
 }
 
 impl Units {
-    pub fn of(data: &Dataset, start: &LinearModel) -> Self {
+    pub fn of(data: &Dataset, start: &LinearModel, spreads: &[Option<usize>]) -> Self {
         let error = |block: usize| {
             let truth = data.truths(block);
             let error = root_mean_square(&(start.all_predictions(data, block) - &truth));
             Some(error.max(LEAST_ERROR * root_mean_square(&truth))).filter(|&error| error > 0.0).unwrap_or(1.0)
         };
-        Self { each: (0..data.layout().blocks().len()).map(error).collect(), caution: 1.0 }
+        let each = (0..data.layout().blocks().len()).map(error).collect();
+        Self { each, caution: 1.0, scales: true, spreads: spreads.to_vec() }
+    }
+
+    /// The same units, with only this share of the usual smoothing.
+    pub fn with_caution(&self, caution: f64) -> Self {
+        Self { caution, ..self.clone() }
     }
 
     /// `direction`, at the length at which it moves the predictions of `data` by one unit.
@@ -58,6 +67,14 @@ impl Units {
         predicted.intercept.then_some(level)
     }
 
+    /// The direction that raises the predictions of `block` by one unit, and by most where the error is largest.
+    fn margin(&self, data: &Dataset, model: &LinearModel, block: usize) -> Option<LinearModel> {
+        let Some(spread) = self.spreads[block] else { return self.level(model, block) };
+        let mut own = LinearModel::zero(model.layout());
+        own.block_mut(block)[spread] = 1.0;
+        Some(self.normalized(data, &own))
+    }
+
     /// The direction that scales the predictions of `block` up by one unit.
     fn scale(&self, data: &Dataset, model: &LinearModel, block: usize) -> LinearModel {
         let mut own = LinearModel::zero(model.layout());
@@ -75,12 +92,13 @@ impl Units {
     ) -> Result<()> {
         let window = self.window(data, spacings);
         for block in 0..self.each.len() {
-            let level = self.level(model, block);
-            if !level.as_ref().map_or(Ok(false), |level| settle(data, model, level, window, searcher))? {
+            let level = self.margin(data, model, block);
+            let has_settled = level.as_ref().map_or(Ok(false), |level| settle(data, model, level, window, searcher))?;
+            if self.scales && !has_settled {
                 settle(data, model, &self.scale(data, model, block), window, searcher)?;
             }
             // An objective needs no margin.
-            if let Some(level) = level.filter(|_| !is_constraint(data, block)) {
+            if let Some(level) = level.filter(|_| !data.is_constraint(block)) {
                 settle(data, model, &level, Window::around(FINE * window.spacing, spacings), searcher)?;
             }
         }
@@ -89,7 +107,7 @@ impl Units {
 
     /// Sets the scale of each constraint's predictions.
     pub fn set_scales(&self, data: &Dataset, model: &mut LinearModel, searcher: &mut Searcher) -> Result<()> {
-        for block in (0..self.each.len()).filter(|&block| is_constraint(data, block)) {
+        for block in (0..self.each.len()).filter(|&block| data.is_constraint(block)) {
             settle(data, model, &self.scale(data, model, block), self.window(data, 4), searcher)?;
         }
         Ok(())
@@ -99,10 +117,6 @@ impl Units {
     fn window(&self, data: &Dataset, spacings: usize) -> Window {
         Window::around(self.caution * MARGIN * (data.len() as f64).powf(-0.2), spacings)
     }
-}
-
-fn is_constraint(data: &Dataset, block: usize) -> bool {
-    data.task().schema().parameters[data.layout().parameters()[block]].role == Role::Constraint
 }
 
 /// Moves `model` along `direction`, in ever wider windows while the best is at an end. Returns whether that ceased.

@@ -10,6 +10,8 @@ mod downhill;
 mod frugal;
 mod guide;
 mod levels;
+mod margin;
+mod pace;
 mod pooled;
 mod regrets;
 mod rounds;
@@ -19,11 +21,14 @@ mod whitening;
 
 use serde::{Deserialize, Serialize};
 
-use self::regrets::Regrets;
-use self::starts::Starts;
+use self::levels::Units;
+pub(super) use self::margin::Margin;
+pub(super) use self::regrets::Regrets;
+pub(super) use self::starts::Starts;
 use super::{Run, Search, Trainer, ranges};
+use crate::data::Dataset;
 use crate::error::{ErrorKind, Result};
-use crate::model::Model;
+use crate::model::{LinearModel, Model};
 use crate::problem::Along;
 
 /// The most rounds, unless the settings give a number of passes, and those where each solve counts.
@@ -35,7 +40,7 @@ pub(super) struct Smooth {
     /// The most rounds.
     passes: Option<usize>,
     /// That of the ridge regressions to start from.
-    strength: Option<f64>,
+    pub strength: Option<f64>,
     /// Whether to make only a few dozen solves for each instance. By default, if the problem is slow to solve.
     frugal: Option<bool>,
 }
@@ -50,23 +55,59 @@ impl Trainer for Smooth {
     }
 
     fn train(&mut self, run: &mut Run<'_>) -> Result<Model> {
-        let (data, mut start) = (run.data.clone(), run.start(&mut self.strength)?);
-        let is_frugal = self.frugal.unwrap_or(data.task().is_slow() || data.along() == Along::Points);
-        let has_folds = !is_frugal || data.is_linear();
+        Ok(self.fit(run)?.model.into())
+    }
+}
+
+/// What a search ends with.
+pub(super) struct Fitted {
+    pub model: LinearModel,
+    /// Its regrets on held-out instances, if the search had any.
+    pub held_out: Option<Regrets>,
+}
+
+impl Smooth {
+    /// Trains from ridge, or from the user's model.
+    pub fn fit(&mut self, run: &mut Run<'_>) -> Result<Fitted> {
+        let starts = match run.start_and_strengths(&mut self.strength)? {
+            (plain, Some(strengths)) if self.has_folds(run.data()) => {
+                Starts::ridges(run.data(), plain, strengths, self.strength)?
+            }
+            (start, _) => Starts::given(start),
+        };
+        self.descend(run, &starts)
+    }
+
+    /// Trains from `starts`.
+    pub fn descend(&mut self, run: &mut Run<'_>, starts: &Starts) -> Result<Fitted> {
+        let (data, mut start) = (run.data.clone(), starts.all[0].clone());
+        let (is_frugal, has_folds) = (self.is_frugal(&data), self.has_folds(&data));
         let passes = *self.passes.get_or_insert(if has_folds { PASSES } else { FRUGAL_PASSES });
         if has_folds {
-            let starts = Starts::new(&data, start.clone(), run.init.is_some(), self.strength)?;
             run.report.search = Some(if is_frugal { Search::Cached } else { Search::Window });
-            match if is_frugal { pooled::train(run, &starts, passes) } else { rounds::train(run, &starts, passes) } {
+            let fitted = match is_frugal {
+                true => pooled::train(run, starts, passes).map(|model| Fitted { model, held_out: None }),
+                false => rounds::train(run, starts, passes).map(|(model, own)| Fitted { model, held_out: Some(own) }),
+            };
+            match fitted {
                 // Cached decisions cannot tell where a program is unbounded.
                 Err(error) if error.kind() == ErrorKind::Infeasible => {}
                 // A fold knows nothing of the one instance that needs most, so their mean may leave that without a plan.
-                Ok(model) if data.task().was_lenient() && Regrets::of([(&data, &model)])?.fails => start = model,
-                model => return model.map(Model::from),
+                Ok(own) if data.task().was_lenient() && Regrets::of([(&data, &own.model)])?.fails => start = own.model,
+                fitted => return fitted,
             }
             run.report.history.clear();
         }
         run.report.search = Some(Search::Points);
-        frugal::train(run, &start, passes).map(Model::from)
+        let units = Units::of(&data, &start, &starts.spreads);
+        frugal::train(run, &start, &units, passes).map(|model| Fitted { model, held_out: None })
+    }
+
+    fn is_frugal(&self, data: &Dataset) -> bool {
+        self.frugal.unwrap_or(data.task().is_slow() || data.along() == Along::Points)
+    }
+
+    fn has_folds(&self, data: &Dataset) -> bool {
+        !self.is_frugal(data) || data.is_linear()
     }
 }

@@ -8,7 +8,6 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
 use super::guide::guide;
-use super::levels::Units;
 use super::rounds;
 use super::starts::Starts;
 use super::whitening::Whitening;
@@ -60,7 +59,7 @@ impl Found {
                 let predicted = data.layout().parameters_of(model, instance)?;
                 task.scored_answer(predicted, linear, &instance.truth, data.optima()[at])
             };
-            let others = around.iter().cycle().skip(at * (solves - 1) % around.len()).take(solves - 1);
+            let others = around.iter().cycle().skip(at * (solves - 1) % around.len().max(1)).take(solves - 1);
             let others = others.map(|model| answer(&rough, model));
             let others = others.filter(|own| !own.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit));
             [answer(data.task(), centre)].into_iter().chain(others).collect::<Result<Vec<Answer>>>()
@@ -81,8 +80,8 @@ impl Found {
 /// Each search on the cached decisions has at most so many `passes`.
 pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result<LinearModel> {
     let (data, mut random) = (run.data().clone(), ChaCha8Rng::seed_from_u64(run.seed()));
-    let (whitening, units) = (data.regress(Whitening::of)?, Units::of(&data, &starts.all[0]));
-    let sample = data.subset((0..data.len()).step_by(data.len().div_ceil(32)));
+    let (whitening, units) = (data.regress(Whitening::of)?, starts.units(&data));
+    let sample = data.thinned(32);
     let mut near = |centre: &LinearModel, stage: &Stage| {
         let apart = units.normalized(&sample, &whitening.random(centre, &units.each, &mut random));
         let moved = centre.moved(stage.radius * random.random_range(0.4..1.6), &apart);
@@ -97,11 +96,12 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
         if round > 0 {
             let mut guided = Run::on(&train.guide()?).validated(valid.as_ref().map(Found::guide).transpose()?.as_ref());
             guided.seed = run.seed();
-            centres = vec![rounds::train(&mut guided, starts, passes)?];
+            centres = vec![rounds::train(&mut guided, starts, passes)?.0];
             // Until it is checked, the first result is still likely to beat the start.
             run.report.latest = Some(if round == 1 { &centres[0] } else { &best.1 }.clone().into());
         }
-        let around: Vec<LinearModel> = centres.iter().cycle().take(MOVES).map(|centre| near(centre, stage)).collect();
+        let moves = MOVES.min((stage.solves - 1) * instances);
+        let around: Vec<LinearModel> = centres.iter().cycle().take(moves).map(|centre| near(centre, stage)).collect();
         let regret = train.explore(&centres[0], &around, stage.solves)?;
         let valid_loss = valid.as_mut().map(|valid| valid.explore(&centres[0], &around, stage.solves)).transpose()?;
         if regret < best.0 {

@@ -2,12 +2,11 @@
 
 use ndarray::Array1;
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Predictions};
 use crate::error::Result;
-use crate::model::LinearModel;
 use crate::problem::{Loss, Outcome};
 
-pub(super) struct Regrets {
+pub(in crate::train) struct Regrets {
     each: Array1<f64>,
     /// Whether some instance has no plan.
     pub fails: bool,
@@ -15,7 +14,7 @@ pub(super) struct Regrets {
 
 impl Regrets {
     /// Those of each model on its own instances, one after the other.
-    pub fn of<'a>(parts: impl IntoIterator<Item = (&'a Dataset, &'a LinearModel)>) -> Result<Self> {
+    pub fn of<'a>(parts: impl IntoIterator<Item = (&'a Dataset, &'a (impl Predictions + 'a))>) -> Result<Self> {
         let (mut each, mut fails) = (Vec::new(), false);
         for (data, model) in parts {
             let outcomes = data.outcomes(model, Loss::PostHoc)?;
@@ -23,6 +22,11 @@ impl Regrets {
             each.extend(outcomes.iter().map(Outcome::regret));
         }
         Ok(Self { each: each.into(), fails })
+    }
+
+    /// Whether `other` can be compared with them, given that each is on the held-out instances of the same data.
+    pub fn match_up(&self, other: &Self) -> bool {
+        self.each.len() == other.each.len()
     }
 
     pub fn mean(&self) -> f64 {

@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 
 use super::descent::Descent;
-use super::levels::Units;
 use super::regrets::Regrets;
 use super::search::Searcher;
 use super::starts::Starts;
@@ -25,6 +24,9 @@ const LARGE_SPLIT: (usize, usize) = (8, 64);
 const PATIENCE: usize = 2;
 /// The standard errors by which a later or a plainer model must win on held-out data.
 const EVIDENCE: f64 = 0.3;
+/// Under a linear objective, more rounds seldom do harm, and a few held-out instances often say that they do. So all
+/// are made, and a later one is dropped only if it loses by this many.
+const HARM: f64 = 1.0;
 
 struct Fold {
     descent: Descent,
@@ -52,10 +54,13 @@ impl Checkpoint {
     }
 }
 
-/// The earliest of `checkpoints` that the best does not clearly beat.
-fn choose(checkpoints: &[Checkpoint]) -> Option<usize> {
+/// The earliest of `checkpoints` that the best does not clearly beat or, if the search `is_steady`, the latest.
+fn choose(checkpoints: &[Checkpoint], is_steady: bool) -> Option<usize> {
     let best = checkpoints.iter().min_by(|a, b| a.regrets.mean().total_cmp(&b.regrets.mean()))?;
-    checkpoints.iter().position(|checkpoint| !best.regrets.beat(&checkpoint.regrets, EVIDENCE))
+    match is_steady {
+        true => checkpoints.iter().rposition(|own| !best.regrets.beat(&own.regrets, HARM)),
+        false => checkpoints.iter().position(|own| !best.regrets.beat(&own.regrets, EVIDENCE)),
+    }
 }
 
 /// Training and held-out parts of `data`. Short runs of instances stay together, as neighbours are often alike, and
@@ -72,8 +77,8 @@ fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
     }
 }
 
-/// Trains for at most so many `passes`.
-pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result<LinearModel> {
+/// Trains for at most so many `passes`. The regrets are those of the chosen round on held-out data.
+pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result<(LinearModel, Regrets)> {
     let (data, valid) = (&run.data.clone(), run.valid.clone());
     let mut best = (data.evaluate(&starts.all[0])?.mean_regret, starts.all[0].clone());
     let (before, (origin, mut folds, first)) = (best.clone(), begin(run, starts)?);
@@ -82,7 +87,7 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
         let regret = |at: usize| checkpoints[at].regrets.mean();
         losses.push(data.evaluate(&checkpoints[round].model)?.mean_regret);
         // Where predictions are nearly perfect, a margin only costs.
-        let chosen = choose(&checkpoints).filter(|&chosen| losses[chosen] < before.0);
+        let chosen = choose(&checkpoints, data.is_linear()).filter(|&chosen| losses[chosen] < before.0);
         best = chosen.map_or_else(|| before.clone(), |chosen| (losses[chosen], checkpoints[chosen].model.clone()));
         let step = Step {
             valid_loss: Some(regret(round)),
@@ -92,7 +97,8 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
         };
         run.record(step, best.1.clone())?;
         let is_gain = |at: usize| (0..at).all(|earlier| regret(at) < regret(earlier));
-        let has_settled = regret(round) == 0.0 || !(round.saturating_sub(PATIENCE)..=round).any(is_gain);
+        let is_gaining = data.is_linear() || (round.saturating_sub(PATIENCE)..=round).any(is_gain);
+        let has_settled = regret(round) == 0.0 || !is_gaining;
         if has_settled || round == passes {
             run.stop(if has_settled { StopReason::NoValidGain } else { StopReason::PassLimit });
             break;
@@ -103,13 +109,14 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
         })?;
         checkpoints.push(Checkpoint::new(&origin, &folds, valid.as_ref())?);
     }
-    Ok(best.1)
+    let chosen = choose(&checkpoints, data.is_linear()).unwrap_or(0);
+    Ok((best.1, checkpoints.swap_remove(chosen).regrets))
 }
 
 /// The start that does best on held-out data, with its folds at their best level.
 fn begin(run: &Run<'_>, starts: &Starts) -> Result<(LinearModel, Vec<Fold>, Checkpoint)> {
     let (valid, seed, parts) = (run.valid(), run.seed(), split(run.data()));
-    let (units, own) = (Units::of(run.data(), &starts.all[0]), try_map(parts.par_iter(), |part| starts.on(&part.0))?);
+    let (units, own) = (starts.units(run.data()), try_map(parts.par_iter(), |part| starts.on(&part.0))?);
     let from = |which: usize| {
         let fold = |(number, (train, held_out)): (usize, &(Dataset, Dataset))| {
             let start = own[number][which].clone();
@@ -120,7 +127,7 @@ fn begin(run: &Run<'_>, starts: &Starts) -> Result<(LinearModel, Vec<Fold>, Chec
         Checkpoint::new(&starts.all[which], &folds, valid)
             .map(|checkpoint| (starts.all[which].clone(), folds, checkpoint))
     };
-    let plain = from(0)?;
-    let robust = (starts.all.len() > 1).then(|| from(1)).transpose()?;
-    Ok(robust.filter(|robust| !plain.2.regrets.beat(&robust.2.regrets, EVIDENCE)).unwrap_or(plain))
+    (1..starts.all.len()).try_fold(from(0)?, |earlier, which| {
+        from(which).map(|later| if earlier.2.regrets.beat(&later.2.regrets, EVIDENCE) { earlier } else { later })
+    })
 }

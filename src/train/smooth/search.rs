@@ -70,6 +70,10 @@ pub(super) struct Searcher {
 }
 
 impl Searcher {
+    pub fn frugal() -> Self {
+        Self { is_frugal: true, ..Self::default() }
+    }
+
     /// The result of `work`, unless that is past a limit.
     pub fn unless_limit<T>(&mut self, work: Result<T>) -> Result<Option<T>> {
         let is_limit = work.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit);

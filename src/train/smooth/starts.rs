@@ -1,40 +1,60 @@
 //! The models to start from.
 
-use super::levels::root_mean_square;
+use super::levels::{Units, root_mean_square};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::LinearModel;
-use crate::train::ridge::{ridge, ridge_on};
+use crate::train::ridge::{Strengths, ridge_on};
 
 /// The power of the targets that the robust start fits.
 const ROOT: f64 = 0.1;
 
-/// The user's model, or else plain ridge and then a robust regression.
-pub(super) struct Starts {
+/// Makes the starts from some of the data.
+type Fit = Box<dyn Fn(&Dataset) -> Result<Vec<LinearModel>> + Sync>;
+
+/// Some models to start from. A later one is taken unless an earlier one is clearly better.
+pub(in crate::train) struct Starts {
     pub all: Vec<LinearModel>,
-    strength: Option<f64>,
+    /// For each block, the feature that tells how large the error will be, if one does.
+    pub spreads: Vec<Option<usize>>,
+    fit: Fit,
 }
 
 impl Starts {
-    /// The starts beside `first`, which is plain ridge of this `strength` unless it `is_given`.
-    pub fn new(data: &Dataset, first: LinearModel, is_given: bool, strength: Option<f64>) -> Result<Self> {
-        let robust = (!is_given).then(|| on_roots(data, &first, strength)).transpose()?;
-        Ok(Self { all: [first].into_iter().chain(robust).collect(), strength })
+    /// `all` is what `fit` makes of all the data.
+    pub fn new(all: Vec<LinearModel>, fit: impl Fn(&Dataset) -> Result<Vec<LinearModel>> + Sync + 'static) -> Self {
+        Self { spreads: vec![None; all[0].layout().blocks().len()], all, fit: Box::new(fit) }
+    }
+
+    /// Only `start`, which does not depend on the data.
+    pub fn given(start: LinearModel) -> Self {
+        Self::new(vec![start.clone()], move |_| Ok(vec![start.clone()]))
+    }
+
+    /// `plain` ridge, which has these `strengths`, and then a robust regression of the user's `strength`.
+    pub fn ridges(data: &Dataset, plain: LinearModel, strengths: Strengths, strength: Option<f64>) -> Result<Self> {
+        let (robust, own) = on_roots(data, &plain, &Strengths::all(data, strength))?;
+        Ok(Self::new(vec![plain, robust], move |part| {
+            let plain = ridge_on(part, &strengths, |_, target| target)?.0;
+            on_roots(part, &plain, &own).map(|(robust, _)| vec![plain, robust])
+        }))
     }
 
     /// The same starts, as they would be if only `part` of the data were known.
-    pub fn on(&self, part: &Dataset) -> Result<Vec<LinearModel>> {
+    pub(super) fn on(&self, part: &Dataset) -> Result<Vec<LinearModel>> {
         part.budget().check()?;
-        match self.all.len() {
-            1 => Ok(self.all.clone()),
-            _ => Ok(Self::new(part, ridge(part, self.strength)?.0, false, self.strength)?.all),
-        }
+        (self.fit)(part)
+    }
+
+    /// The sizes of the steps from them.
+    pub(super) fn units(&self, data: &Dataset) -> Units {
+        Units::of(data, &self.all[0], &self.spreads)
     }
 }
 
 /// Ridge on a root of the targets, which rare huge values sway less, with the mean and spread of `plain` ridge.
-fn on_roots(data: &Dataset, plain: &LinearModel, strength: Option<f64>) -> Result<LinearModel> {
-    let mut model = ridge_on(data, strength, |target| target.abs().powf(ROOT).copysign(target))?.0;
+fn on_roots(data: &Dataset, plain: &LinearModel, strengths: &Strengths) -> Result<(LinearModel, Strengths)> {
+    let (mut model, strengths) = ridge_on(data, strengths, |_, target| target.abs().powf(ROOT).copysign(target))?;
     for (block, predicted) in data.layout().blocks().iter().enumerate() {
         let [(mean, spread), (own_mean, own_spread)] = [plain, &model].map(|model| {
             let values = model.all_predictions(data, block);
@@ -47,5 +67,5 @@ fn on_roots(data: &Dataset, plain: &LinearModel, strength: Option<f64>) -> Resul
             own[own.len() - 1] += mean - factor * own_mean;
         }
     }
-    Ok(model)
+    Ok((model, strengths))
 }

@@ -1,0 +1,42 @@
+//! How a descent looks for its directions, and how far and how often it steps.
+
+use crate::data::Dataset;
+
+/// With this many rows for each coefficient, the noise of a direction matters less than its bias.
+const PLENTY: usize = 200;
+
+/// How the two solves of an instance differ from the model's predictions.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    /// The noise on each prediction, in units of the start's error.
+    pub noise: f64,
+    /// Under a linear objective, the shares of its error by which each prediction moves towards the truth. Large ones
+    /// give steady directions, which lean towards the regression.
+    pub push: Option<[f64; 2]>,
+}
+
+pub(super) struct Pace {
+    pub probe: Probe,
+    /// How far the first step may go, and any step at least, in units of the start's error.
+    pub reach: (f64, f64),
+    /// The share of each direction that carries over to the next.
+    pub momentum: f64,
+    /// The steps in a round.
+    pub steps: usize,
+}
+
+impl Pace {
+    pub fn of(data: &Dataset, is_frugal: bool) -> Self {
+        let coefficients = data.layout().coefficient_count();
+        let features = data.instances().iter().flat_map(|instance| &instance.features);
+        let has_plenty = features.map(|own| own.rows().len()).sum::<usize>() >= PLENTY * coefficients;
+        let (few, many) = (coefficients.isqrt().min(12), (coefficients / 2).clamp(5, 16));
+        let (noise, push, reach, momentum, steps) = match (data.is_linear(), is_frugal) {
+            (false, true) => (0.7, None, (0.4, 0.1), 0.0, few.max(3)),
+            (false, false) => (0.4, None, (0.4, 0.1), 0.6, few.max(5)),
+            (true, _) if has_plenty => (0.04, Some([0.25, -0.2]), (0.2, 0.1), 0.7, many),
+            (true, _) => (0.1, Some([0.6, -0.3]), (0.1, 0.03), 0.0, many),
+        };
+        Self { probe: Probe { noise, push }, reach, momentum, steps }
+    }
+}
