@@ -47,10 +47,12 @@ def times(program: Path, data: Path, runs: int) -> None:
         row([name, "their fit, and the whole command with bl-s", 1000 * pairs[0][0], 1000 * pairs[0][1], ratios])
 
 
-def best_epoch(job: Job, method: str, rate: float, push: float, seed: int) -> tuple[float, torch.nn.Module]:
-    """The least validation regret of a run of about 1,500 steps, and the model that has it."""
+def best_epoch(
+    job: Job, method: str, rate: float, push: float, seed: int, most: int = 200
+) -> tuple[float, torch.nn.Module]:
+    """The least validation regret of a run of about 1,500 steps or `most` epochs, and the model that has it."""
     torch.manual_seed(seed)
-    model, count = job.model(), min(200, 1500 * 32 // len(job.parts["train"][0]))
+    model, count = job.model(), min(most, 1500 * 32 // len(job.parts["train"][0]))
     epochs = itertools.islice(job.epochs(model, method, rate, push), count)
     return min(((job.regret(model, "valid"), copy.deepcopy(model)) for _ in epochs), key=lambda pair: pair[0])
 

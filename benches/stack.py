@@ -61,7 +61,9 @@ def generated(program: Path, folder: Path, seed: int) -> Iterator[Cell]:
         runs = []
         for own in range(seed, seed + 3):
             out = folder / f"{name} {own}"
-            run(program, "generate", *words.split(), "--irregular", "--test-instances", 500, "--seed", own, "--out", out)
+            run(
+                program, "generate", *words.split(), "--irregular", "--test-instances", 500, "--seed", own, "--out", out
+            )
             runs.append((out / "problem.toml", []))
         yield Cell(name, runs, bool(constraint), offset=constraint and f"{constraint}.intercept")
 

@@ -21,6 +21,9 @@ import tomllib
 import torch
 from priced import Priced
 
+#: Takes the predictions, the true costs, the true optimal decisions and their objectives.
+Loss = Callable[..., torch.Tensor]
+
 
 @numba.njit
 def pack(values: np.ndarray, weights: np.ndarray, capacity: int) -> np.ndarray:
@@ -108,11 +111,13 @@ class Job:
 
         trained = tables["train"][predict["features"]]
         self.parts: dict[str, list[torch.Tensor]] = {}
+        self.datasets: dict[str, Any] = {}
         for part, table in tables.items():
             costs = table[parameter].to_numpy(copy=True).reshape(-1, size)
             standardized = (table[predict["features"]] - trained.mean()) / trained.std()
             rows = standardized.to_numpy(copy=True).reshape(*costs.shape, -1)
             data = pyepo.data.dataset.optDataset(self.solver, rows if self.is_shared else rows[:, 0], costs)
+            self.datasets[part] = data
             self.parts[part] = next(iter(torch.utils.data.DataLoader(data, batch_size=len(data))))
 
     def model(self) -> torch.nn.Module:
@@ -121,20 +126,42 @@ class Job:
         shared = torch.nn.Sequential(torch.nn.Linear(width, 1), torch.nn.Flatten())
         return shared if self.is_shared else torch.nn.Linear(width, self.solver.size)
 
+    def loss(self, method: str, push: float) -> Loss:
+        """PyEPO's loss. `push` is its λ, or for the losses that draw noise their σ in standard deviations."""
+        func, solver, noise = pyepo.func, self.solver, push * float(self.parts["train"][1].std())
+        pooled = {"dataset": self.datasets["train"]}
+        if method in ("blackbox", "imle"):
+            spread = noise / push
+            decide = (
+                func.blackboxOpt(solver, push)
+                if method == "blackbox"
+                else func.implicitMLE(solver, 1, 0.2 * spread, push)
+            )
+            return lambda predicted, costs, _, optima: (
+                ((decide(predicted) * costs).sum(1) - optima.squeeze(1)).abs().mean()
+            )
+        if method == "spo":
+            return func.SPOPlus(solver)
+        if method in ("pg", "listwise"):
+            by_costs = (
+                func.perturbationGradient(solver, push)
+                if method == "pg"
+                else func.listwiseLearningToRank(solver, **pooled)
+            )
+            return lambda predicted, costs, *_: by_costs(predicted, costs)
+        contrast = func.contrastiveMAP if method == "nce-map" else func.noiseContrastiveEstimation
+        by_decisions = func.perturbedFenchelYoung(solver, 3, noise) if method == "pfy" else contrast(solver, **pooled)
+        return lambda predicted, _, decisions, __: by_decisions(predicted, decisions)
+
     def epochs(self, model: torch.nn.Module, method: str, rate: float, push: float = 1) -> Iterator[None]:
         """Trains `model` by Adam in batches of 32, for an epoch each time it is advanced."""
-        spo = pyepo.func.SPOPlus(self.solver, processes=1)
-        blackbox = pyepo.func.blackboxOpt(self.solver, lambd=push, processes=1)
+        loss_of = self.loss(method, push)
         optimizer, tensors = torch.optim.Adam(model.parameters(), lr=rate), self.parts["train"]
         while True:
             # Indexing is much faster than the DataLoader of PyEPO's tutorials.
             for batch in torch.randperm(len(tensors[0])).split(32):
-                features, costs, decisions, optima = (whole[batch] for whole in tensors)
-                predicted = model(features)
-                if method == "spo":
-                    loss = spo(predicted, costs, decisions, optima)
-                else:
-                    loss = ((blackbox(predicted) * costs).sum(1) - optima.squeeze(1)).abs().mean()
+                features, *truth = (whole[batch] for whole in tensors)
+                loss = loss_of(model(features), *truth)
                 optimizer.zero_grad()
                 loss.backward()
                 optimizer.step()

@@ -5,9 +5,9 @@ mod common;
 use common::program::{Folder, ROOT, column, numbers};
 use serde_json::{Value, json};
 
-const METHODS: [&str; 17] = [
+const METHODS: [&str; 22] = [
     "bl-s", "bl-c", "bl", "ridge", "mse", "spo", "blackbox", "intopt-c", "sfge", "knn", "cart", "forest", "mlp",
-    "constant", "bl-stack", "boosted", "margin",
+    "constant", "bl-stack", "boosted", "margin", "pfy", "imle", "pg", "nce", "listwise",
 ];
 
 /// Two days of three items, of which the model below thinks that all fit.

@@ -4,7 +4,7 @@ mod common;
 
 use branchlearn::exact::{Line, Losses, Ray, landscape, line_search, losses_at};
 use branchlearn::model::ModelLine;
-use branchlearn::train::Run;
+use branchlearn::train::{Run, Slopes};
 use branchlearn::{LinearModel, Loss, Method, Training, check_exactness};
 use common::cases::{self, Case, Dice};
 use common::close;
@@ -44,6 +44,35 @@ fn check_line(case: &Case, line: &ModelLine, dice: &mut Dice) {
     assert!(close(pruned, best.loss, 1e-7, current + case.scale), "{name}: pruning gives {pruned}, and not {best:?}");
 }
 
+/// The gradient equals a finite difference of the brute-force regret, smoothed on a fine grid.
+fn check_gradient(case: &Case, dice: &mut Dice) {
+    let (instance, width) = (&case.data.instances()[0], 1.5 * case.scale);
+    let predicted = case.data.layout().parameters_of(&case.model, instance).unwrap();
+    let positions = case.data.layout().parameters();
+    let mut slopes = [positions.iter().flat_map(|&own| predicted[own].clone()).collect()];
+    let settings = toml::Table::from_iter([("width".into(), width.into())]);
+    Slopes::new(&case.data, "smoothed", settings, 0).unwrap().differentiate(&[0], &mut slopes).unwrap();
+
+    let places: Vec<_> =
+        positions.iter().flat_map(|&own| (0..predicted[own].len()).map(move |row| (own, row))).collect();
+    let chosen = dice.random.random_range(0..places.len());
+    let regret = |point: i32| {
+        let (mut moved, gamma) = (predicted.clone(), (f64::from(point) + 0.37) / 80.0);
+        moved[places[chosen].0][places[chosen].1] += gamma * width;
+        (gamma, (case.regret)(&moved, &instance.truth))
+    };
+    let regrets: Vec<(f64, f64)> = (-400..400).map(regret).collect();
+    let smoothed = |centre: f64| {
+        let terms = regrets.iter().map(|(gamma, regret)| regret * (-(gamma - centre).powi(2) / 2.0).exp());
+        terms.sum::<f64>() / 80.0 / std::f64::consts::TAU.sqrt()
+    };
+    let (expected, found) = ((smoothed(1e-3) - smoothed(-1e-3)) / 2e-3, slopes[0][chosen] * width);
+    // The grid misplaces each jump by up to half a step.
+    let variation: f64 = regrets.windows(2).map(|pair| (pair[1].1 - pair[0].1).abs()).sum();
+    let tolerance = 2e-3 * variation + 1e-5 * (regrets[0].1 + regrets[799].1 + case.scale);
+    assert!((found - expected).abs() <= tolerance, "{}: {found}, and really {expected}", case.name);
+}
+
 fn check_training(case: &Case) {
     let name = &case.name;
     let fit = Training::of(Method::BlC)
@@ -67,6 +96,9 @@ fn check(cases: fn(u64) -> Vec<Case>) {
             let direction = LinearModel::from_fn(case.data.layout(), |_| dice.random.random_range(-1.0..1.0));
             check_line(&case, &ModelLine::through(&case.model, direction), dice);
             check_training(&case);
+            if seed < SEEDS / 3 {
+                check_gradient(&case, dice);
+            }
             check_exactness(&case.data, &case.model, seed).unwrap_or_else(|error| panic!("{}: {error}", case.name));
         }
     }

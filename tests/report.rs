@@ -27,7 +27,17 @@ fn plots(folder: &Folder) -> Vec<String> {
 #[test]
 fn every_plot_of_the_page_is_a_file_and_old_ones_go() {
     let folder = cached();
-    let kinds = ["elements", "hits-3", "learning-curve", "picks", "regret-time", "regret", "solver-calls"];
+    let kinds = [
+        "elements",
+        "hits-3",
+        "hits-by-epoch-3",
+        "learning-curve",
+        "picks-by-epoch-3",
+        "picks",
+        "regret-time",
+        "regret",
+        "solver-calls",
+    ];
     assert_eq!(plots(&folder), kinds.map(|kind| format!("{kind}.svg")));
     let page = folder.read("out/report.html");
     assert_eq!(page.matches("<svg").count(), kinds.len());
@@ -36,6 +46,31 @@ fn every_plot_of_the_page_is_a_file_and_old_ones_go() {
 
     folder.write("out/plots/mine.svg", "").ok("compare e.toml --out out --set methods=['ridge']");
     assert_eq!(plots(&folder), ["mine.svg", "regret-time.svg", "regret.svg"]);
+}
+
+#[test]
+fn a_backtest_slides_its_window_and_is_plotted_over_time() {
+    let folder = Folder::generated("knapsack --instances 20");
+    let splits = "splits = { kind = 'sliding', count = 2, test = 0.4, window = 5 }";
+    folder.write("e.toml", format!("problems = ['.']\nmethods = ['ridge']\n{splits}"));
+    folder.ok("compare e.toml --out out --export-splits");
+    let instances = column(&folder.read("out/splits.csv"), "instance").join(" ");
+    assert_eq!(instances, "7 8 9 10 11 12 13 14 15 11 12 13 14 15 16 17 18 19");
+    folder.ok("compare e.toml --out out");
+    assert!(plots(&folder).contains(&"regret-over-time.svg".into()));
+    assert!(folder.read("out/report.html").contains("begins with instance 12, and the last with 16"));
+    folder.refuses("compare e.toml --out out --set splits.window=13", &["window", "only 12"]);
+}
+
+#[test]
+#[ignore = "needs a font"]
+fn plots_are_written_as_pdf_on_request() {
+    let folder = cached();
+    folder.ok("compare e.toml --out out --pdf");
+    let pdf = String::from_utf8_lossy(&std::fs::read(folder.path("out/plots/regret.pdf")).unwrap()).into_owned();
+    assert!(pdf.starts_with("%PDF") && pdf.contains("/FontFile"));
+    folder.ok("compare e.toml --out out");
+    assert!(!folder.path("out/plots/regret.pdf").exists());
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn the_reported_settings_give_the_same_model_bit_for_bit() {
     let jobs = [
         (grid.to_owned(), all, ""),
         (format!("{grid} --valid-instances 10"), all, "--seed 3"),
-        (grid.to_owned(), "spo blackbox", "--set train.p_solve=0.3 --passes 7"),
+        (grid.to_owned(), "spo blackbox pfy imle pg nce listwise", "--set train.p_solve=0.3 --passes 7"),
         (grid.to_owned(), "mse spo mlp", "--set train.learning_rate=0.1"),
         ("max-flow --size 6 --instances 20".to_owned(), "intopt-c", "--passes 5"),
         ("knapsack --size 6 --unknown weight,value --instances 20".to_owned(), "ridge mse sfge", ""),

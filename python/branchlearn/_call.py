@@ -40,7 +40,8 @@ class Call:
         self.settings, self.data, self._model = settings, data, model
         self.part = data if isinstance(data, str) else "train"
         named = data.features if isinstance(data, Arrays) else data.tables if isinstance(data, Table) else data
-        self._definition = settings.definition(None if isinstance(named, str) else list(named))
+        self.table_names = None if isinstance(named, str) else list(named)
+        self._definition = settings.definition(self.table_names)
         outline = self._definition.outline()
         self._tables: list[str] = outline["tables"]
         self._parameters: dict[str, dict[str, Any]] = outline["parameters"]
@@ -53,10 +54,28 @@ class Call:
         self.predict = {name: self._predict(name, in_file.get(name)) for name in [*in_file, *self.unknown]}
         self._train = self.tables("X", data, self.by_unknown(y, "y"))
 
-    def native(self, valid: Tables | None = None) -> _native.Data:
+    def native(self, valid: Any = None) -> _native.Data:
         """The problem with its data, for the extension."""
-        tables = self._train, valid
-        return _native.Data(self._definition, self.part, tables, plain(self.predict), self._instance, self._arrays)
+        return _native.Data(self._definition, self.part, self.given(valid, None))
+
+    def given(self, valid: Any, test: Any) -> tuple[Any, Any, list[str] | None, list[str]]:
+        """The data, with validation and test instances. Each of those is like `X`, or a tuple `(X, y)`."""
+        parts = self._train, self._further("valid", valid), self._further("test", test)
+        return parts, plain(self.predict), self._instance, self._arrays
+
+    def _further(self, name: str, part: Any) -> Tables | None:
+        X, y = part if isinstance(part, tuple) else (part, None)
+        if isinstance(X, str) and X in PARTS:
+            raise ValueError(f"{name}: expected instances or a data file; a problem file's own is used with its data")
+        return None if part is None else self.tables(name, as_data(X), self.by_unknown(y, "y"))
+
+    def feature_count(self) -> int:
+        """How many features the arrays have, or else how many the settings name."""
+        if isinstance(self.data, Arrays):
+            return sum(map(len, self.data.features.values()))
+        return len(
+            {name for own in self.predict.values() for key in ("features", "categorical") for name in own.get(key, ())}
+        )
 
     def _default_unknown(self, y: Any) -> list[str]:
         choices = [name for name, parameter in self._parameters.items() if not parameter["known"]]

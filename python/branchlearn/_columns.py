@@ -1,7 +1,7 @@
 """Arrays and data frames of any type, as the numbers or texts that the extension takes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,9 +18,11 @@ class Column:
 
     values: NDArray[Any]
     texts: list[str] | None = None
+    given: NDArray[Any] | None = None
+    """The cells of a data frame's column, as they were."""
 
     def __getitem__(self, index: Any) -> "Column":
-        return Column(self.values[index], self.texts)
+        return Column(self.values[index], self.texts, None if self.given is None else self.given[index])
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -65,11 +67,26 @@ def frame_columns(source: Any) -> dict[str, Column]:
     """The columns of a data frame, or of a dictionary of them."""
     if not is_frame(source) and not isinstance(source, Mapping):
         raise TypeError(f"expected a data frame or a dictionary of columns, and not {type(source).__name__}")
-    headings = list(source.columns if is_frame(source) else source)
+    # A pyarrow table's `columns` are the cells.
+    headings = list(
+        source.column_names if hasattr(type(source), "column_names") else getattr(source, "columns", source)
+    )
     if len(set(map(str, headings))) < len(headings):
         twice = next(name for name in map(str, headings) if list(map(str, headings)).count(name) > 1)
         raise ValueError(f"two columns are both called `{twice}`; rename or remove one")
-    return {str(heading): column(str(heading), source[heading]) for heading in headings}
+    return {str(heading): _frame_column(str(heading), source[heading], is_frame(source)) for heading in headings}
+
+
+def _frame_column(name: str, source: Any, in_frame: bool) -> Column:
+    """A frame's cells may be lists or records, in a column that nothing reads. They become a text that is no number."""
+    try:
+        cells = replace(column(name, source), given=np.asarray(source))
+        if len(cells.shape) == 1 or not in_frame:
+            return cells
+    except (TypeError, ValueError):
+        if not in_frame:
+            raise
+    return Column(np.zeros(len(source), np.uint32), ["a list"])
 
 
 def native_frame(name: str, columns: Mapping[str, Column], shape: tuple[int, int] | None = None) -> Frame:
@@ -98,3 +115,8 @@ def positions(index: Any, count: int) -> NDArray[np.intp]:
 def listed(names: Any) -> list[Any]:
     """One name or several, as a list."""
     return [names] if isinstance(names, str) else list(names)
+
+
+def only(by_parameter: dict[str, Any]) -> Any:
+    """The one value, or the whole dictionary if several parameters are predicted."""
+    return next(iter(by_parameter.values())) if len(by_parameter) == 1 else by_parameter

@@ -1,40 +1,22 @@
 """The estimator, after scikit-learn's conventions."""
 
-import inspect
+import copy
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ._call import PARTS, Call, as_data
-from ._columns import Floats
+from . import _sklearn
+from ._call import Call, as_data
+from ._columns import Floats, only
+from ._keys import with_own_keys
+from ._landscape import Landscape, increasing, landscape
 from ._native import Model
 from ._settings import FilePath, Problem, Settings
 from ._table import Table
 
 _NAMED = ("problem", "unknown", "features", "correction", "penalty", "method", "threads")
-
-
-class NotFittedError(ValueError, AttributeError):
-    """The estimator has no model yet."""
-
-
-class Landscape(NamedTuple):
-    """The exact mean regret over one coefficient, in pieces from left to right."""
-
-    ends: Floats
-    """Where each piece starts and ends: pieces × 2. The outermost ends are infinite."""
-    regrets: Floats
-    """The mean regret just inside those ends: pieces × 2."""
-    shapes: NDArray[np.str_]
-    """Whether each piece is "constant", "linear" or "curved"."""
-    current: tuple[float, float]
-    """The coefficient's value in the model, and the mean regret there."""
-    best: tuple[float, float]
-    """The value with the least mean regret, and that regret."""
-    at: Floats
-    """The mean regret at each of the values that were asked for."""
 
 
 class Estimator:
@@ -62,12 +44,14 @@ class Estimator:
         history_: A dictionary for each step or epoch of training.
         stop_reason_: Why training ended.
         seconds_: How long training took, once the data was read.
+        n_features_in_: How many features `fit` was given.
     """
 
     settings_: dict[str, Any]
     history_: list[dict[str, Any]]
     stop_reason_: str
     seconds_: float
+    n_features_in_: int
 
     def __init__(
         self,
@@ -103,25 +87,22 @@ class Estimator:
         call = Call(self._configured(), as_data(X), y, {})
         if call.part != "train":
             raise ValueError(f"training takes a problem file's train data, and not its {call.part} data")
-        valid_X, valid_y = valid if isinstance(valid, tuple) else (valid, None)
-        if isinstance(valid_X, str) and valid_X in PARTS:
-            raise ValueError("valid: expected instances or a data file; a problem file's own is used with its data")
-        tables = None if valid is None else call.tables("valid", as_data(valid_X), call.by_unknown(valid_y, "y"))
         start = init._fitted() if isinstance(init, Estimator) else None if init is None else Model.read(init)
-        self._model, account = call.native(tables).train(start)
+        self._model, account = call.native(valid).train(start)
         self.settings_, self.history_, self.stop_reason_, self.seconds_ = account
+        self.n_features_in_ = call.feature_count()
         return self
 
     def predict(self, X: Any = "test") -> Any:
         """The predicted parameter, or a dictionary of them: instances × elements, or one for each row of a table."""
-        if isinstance(X, Table) and _in_cross_val_predict():
+        if isinstance(X, Table) and _sklearn.in_cross_val_predict():
             raise ValueError(
                 "cross_val_predict needs one result for each instance, and a Table's are by row; "
                 "give it Arrays, or predict each fold of KFold().split(table) yourself"
             )
         call = self._call(X)
         predicted = call.native().predict(self._fitted())
-        return _only({name: call.shaped(rows, name) for name, rows in predicted.items()})
+        return only({name: call.shaped(rows, name) for name, rows in predicted.items()})
 
     def decide(self, X: Any = "test") -> Floats:
         """The optimal decisions for the predictions: instances × elements, or an amount for each row of a table.
@@ -137,8 +118,10 @@ class Estimator:
 
         A row has an element's predictions and decision. Where the true values are known, it also has the corrected
         decision, and an instance's first row has its penalty and regret. A program has a row for each variable.
+        The keys have the types that a `Table` gave them, so that the result merges with its frame.
         """
-        return self._call(X, y).native().decision_table(self._fitted())
+        call = self._call(X, y)
+        return with_own_keys(call.native().decision_table(self._fitted()), call.data)
 
     def evaluate(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
         """What the command `evaluate` reports: `mean_regret`, `normalized_regret`, `corrected_share` and more."""
@@ -155,14 +138,7 @@ class Estimator:
             coefficient: Such as "weight.x0", "weight.intercept" or, per element, "cost.3.x0".
             at: Values of the coefficient at which to give the mean regret too.
         """
-        values, back = np.unique(np.asarray(at, np.float64), return_inverse=True)
-        if not np.isfinite(values).all():
-            raise ValueError("at: expected finite values")
-        call = self._call(X, y)
-        found = call.native().landscape(self._fitted(), coefficient, values.tolist())
-        pieces, shapes, current, best, regrets = found
-        ends, inside = np.array(pieces).swapaxes(0, 1)
-        return Landscape(ends, inside, np.array(shapes), current, best, np.array(regrets)[back].reshape(np.shape(at)))
+        return landscape(self._call(X, y).native().landscape(self._fitted(), coefficient, increasing(at)), at)
 
     def check_exactness(self, X: Any = "train", y: Any = None) -> None:
         """Raises `RuntimeError` if the piecewise loss differs from plain evaluation at random points.
@@ -190,6 +166,11 @@ class Estimator:
     def elements_(self) -> Any:
         """The names of the elements in `coef_`, or `None` if they share their coefficients."""
         return self._coefficients(lambda _, elements, __: elements)
+
+    @property
+    def made_of_(self) -> str | None:
+        """What a model of `bl-stack` or `boosted` is made of, in a sentence. It is `None` for any other."""
+        return self._fitted().made_of()
 
     @property
     def variables_(self) -> list[str] | None:
@@ -250,10 +231,16 @@ class Estimator:
         return self._model is not None
 
     def __sklearn_tags__(self) -> Any:
-        # Only scikit-learn calls this, so the package need not depend on it.
-        from sklearn.utils import InputTags, Tags, TargetTags
+        return _sklearn.tags()
 
-        return Tags(None, TargetTags(required=False, multi_output=True), input_tags=InputTags(three_d_array=True))
+    def set_fit_request(self, *, valid: bool | str | None = None, init: bool | str | None = None) -> "Estimator":
+        """Says whether scikit-learn's metadata routing passes `valid` and `init` on to `fit`, or under what name."""
+        self._metadata_request = _sklearn.metadata_request(type(self).__name__, {"valid": valid, "init": init})
+        return self
+
+    def get_metadata_routing(self) -> Any:
+        """What `set_fit_request` has said."""
+        return copy.deepcopy(vars(self).get("_metadata_request")) or _sklearn.metadata_request(type(self).__name__, {})
 
     def __repr__(self) -> str:
         given = [f"{name}={value!r}" for name, value in self.get_params().items() if value is not None]
@@ -265,12 +252,12 @@ class Estimator:
 
     def _fitted(self) -> Model:
         if self._model is None:
-            raise NotFittedError("the estimator has no model yet; call fit, load or set_weights")
+            raise _sklearn.not_fitted("the estimator has no model yet; call fit, load or set_weights")
         return self._model
 
     def _adopt(self, model: Model) -> "Estimator":
         self._model = model
-        for name in ("settings_", "history_", "stop_reason_", "seconds_"):
+        for name in ("settings_", "history_", "stop_reason_", "seconds_", "n_features_in_"):
             vars(self).pop(name, None)
         return self
 
@@ -281,20 +268,7 @@ class Estimator:
     def _coefficients(self, pick: Callable[[list[str], list[str] | None, Floats], Any]) -> Any:
         model = self._fitted()
         try:
-            return _only({name: pick(*model.coefficients(name)) for name in model.parameters()})
+            return only({name: pick(*model.coefficients(name)) for name in model.parameters()})
         except ValueError as error:
             # Tools such as scikit-learn ask with `hasattr` whether a model is linear.
             raise AttributeError(error) from None
-
-
-def _in_cross_val_predict() -> bool:
-    """Whether that function of scikit-learn is the caller. It would take one row for each instance, without a word."""
-    frame = inspect.currentframe()
-    while frame and not (frame.f_code.co_name == "_fit_and_predict" and "sklearn" in frame.f_globals["__name__"]):
-        frame = frame.f_back
-    return frame is not None
-
-
-def _only(by_parameter: dict[str, Any]) -> Any:
-    """The one value, or the whole dictionary if several parameters are predicted."""
-    return next(iter(by_parameter.values())) if len(by_parameter) == 1 else by_parameter

@@ -24,13 +24,11 @@ def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", *
             of the problem file's data.
         **settings: As for `Estimator`.
     """
-    if predictions is None or truth is None:
+    if predictions is None:
         raise TypeError("expected predictions and true values, and not None")
-    data, y = (as_data(truth), None) if _is_data(truth) else (_instances_of(truth), truth)
-    configured = Settings(problem, {"features": [], **settings})
-    if isinstance(predictions, Mapping) and not _is_data(predictions):
-        configured.unknown = configured.unknown or list(predictions)
-    call = Call(configured, data, y, {})
+    named = list(predictions) if isinstance(predictions, Mapping) and not _is_data(predictions) else []
+    call = call_on_truth(problem, truth, settings, named)
+    data = call.data
 
     if _is_data(predictions):
         tables = call.tables("predictions", as_data(predictions), {})
@@ -49,6 +47,16 @@ def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", *
     if tables is None:
         raise TypeError("predictions for a file's instances must name them: give a Table or a file")
     return call.native().evaluate_predictions(tables)
+
+
+def call_on_truth(problem: Problem, truth: Any, settings: Mapping[str, Any], unknown: list[str]) -> Call:
+    """The call that reads `truth` and no features. `unknown` is what is predicted, unless the settings say so."""
+    if truth is None:
+        raise TypeError("expected predictions and true values, and not None")
+    data, y = (as_data(truth), None) if _is_data(truth) else (_instances_of(truth), truth)
+    configured = Settings(problem, {"features": [], **settings})
+    configured.unknown = configured.unknown or unknown
+    return Call(configured, data, y, {})
 
 
 def _is_data(source: Any) -> bool:

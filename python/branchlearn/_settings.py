@@ -76,15 +76,24 @@ class Settings:
         elif key in ("order", "recourse") and not isinstance(value, str):
             self.keys[key] = [str(name) for name in value]
         elif not isinstance(value, Mapping) and np.ndim(value) > 0:
-            self.vectors[key] = column(key, value)
+            # PyEPO has a knapsack's weights as 1 × items, and its capacity as a list of one.
+            cells = column(key, value)
+            cells = cells[0] if len(cells.shape) == 2 and cells.shape[0] == 1 else cells
+            if cells.shape == (1,) and cells.texts is None:
+                self.keys[key] = cells.values.item()
+            else:
+                self.vectors[key] = cells
         else:
             self.keys[key] = value
 
     def definition(self, tables: list[str] | None) -> Definition:
         """The problem, for data with these `tables`, or else for the problem file's."""
+        return Definition(*self.makings(tables), self.functions, self.threads)
+
+    def makings(self, tables: list[str] | None) -> tuple[Any, Any, Any]:
+        """The file, the keys and what is in memory, from which the extension builds the problem."""
         keys = plain(self.keys), plain(self.train), plain(self.columns)
-        memory = self.graph, self.program._parts if self.program else None, tables
-        return Definition(self.file, keys, memory, self.functions, self.threads)
+        return self.file, keys, (self.graph, self.program._parts if self.program else None, tables)
 
 
 def _graph_columns(graph: Any) -> dict[str, Column]:

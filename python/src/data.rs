@@ -1,50 +1,29 @@
 //! A problem with its data, and each thing that can be done with them.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use branchlearn::data::Layout;
-use branchlearn::exact::{Move, landscape};
-use branchlearn::io::{Files, ModelFile, Part, Project, Supplied, array_elements};
+use branchlearn::io::{ModelFile, Part, Project, array_elements};
 use branchlearn::model::ModelLine;
 use branchlearn::train::{Hook, Step};
-use branchlearn::workflow::{self, Regrets, Schedule, Source};
-use branchlearn::{Dataset, Error, LinearModel, Loss, Predicted, Result, check_exactness};
+use branchlearn::workflow::{self, Regrets, Schedule};
+use branchlearn::{Dataset, Error, LinearModel, Predicted, Result, check_exactness};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 use pythonize::{depythonize, pythonize};
 
-use crate::convert::{table, warn};
+use crate::convert::warn;
 use crate::definition::Definition;
 use crate::errors::exception;
-use crate::frame::Frame;
+use crate::landscape::summarize;
 use crate::model::Model;
 use crate::progress::Progress;
+use crate::supplied::{Given, Tables, sources};
+use crate::truths::Truths;
 
 type Object<'py> = Bound<'py, PyAny>;
-
-#[derive(FromPyObject)]
-enum Table<'py> {
-    Frame(Bound<'py, Frame>),
-    File(PathBuf),
-}
-
-/// Each table by name. A problem's only one has an empty name.
-type Tables<'py> = BTreeMap<String, Table<'py>>;
-
-fn sources(tables: Tables<'_>) -> Files<Source> {
-    let source = |table: &Table<'_>| match table {
-        Table::Frame(frame) => frame.get().0.clone(),
-        Table::File(path) => Source::file(path),
-    };
-    match tables.get("") {
-        Some(only) => Files::One(source(only)),
-        None => Files::Named(tables.iter().map(|(name, table)| (name.clone(), source(table))).collect()),
-    }
-}
 
 /// What is predicted from what, and the instances to work on: a program's own, or a `part` of a problem file's.
 #[pyclass(frozen, module = "branchlearn._native")]
@@ -98,17 +77,8 @@ impl Data {
 #[pymethods]
 impl Data {
     #[new]
-    fn new(
-        definition: Py<Definition>,
-        part: &Object<'_>,
-        tables: (Option<Tables<'_>>, Option<Tables<'_>>),
-        predict: &Bound<'_, PyDict>,
-        instance: Option<Vec<String>>,
-        arrays: Vec<String>,
-    ) -> PyResult<Self> {
-        let (train, valid) = (tables.0.map(sources), tables.1.map(sources));
-        let supplied = Supplied { train, valid, predict: table(predict)?, instance, arrays };
-        let project = Project::supplied(definition.get().definition.clone(), supplied).map_err(exception)?;
+    fn new(definition: Py<Definition>, part: &Object<'_>, given: Given<'_>) -> PyResult<Self> {
+        let project = Project::supplied(definition.get().definition.clone(), given.read()?).map_err(exception)?;
         Ok(Self { definition, project, part: depythonize(part)? })
     }
 
@@ -184,14 +154,15 @@ impl Data {
     ) -> PyResult<Object<'py>> {
         let summary = self.score(py, model, move |data, model| {
             let line = ModelLine::coordinate(model.head()?, model.head()?.layout().find(&coefficient)?);
-            let landscape = landscape(&model.head_data(data)?, &line, Loss::PostHoc)?;
-            let pieces = landscape.stretches().into_iter();
-            let (ends, shapes): (Vec<_>, Vec<_>) =
-                pieces.map(|piece| (([piece.interval.start, piece.interval.end], piece.losses), piece.shape)).unzip();
-            let point = |point: Move| (point.gamma, point.loss);
-            Ok((ends, shapes, point(landscape.current), point(landscape.best), landscape.means_at(&values)))
+            summarize(&model.head_data(data)?, &line, &values)
         })?;
         Ok(summary.into_pyobject(py)?.into_any())
+    }
+
+    /// The instances with their true optima.
+    fn truths(&self, py: Python<'_>) -> PyResult<Truths> {
+        let truths = self.run(py, false, |project, part, _| workflow::Truths::load(project, part))?;
+        Ok(Truths::new(self.definition.clone_ref(py), truths))
     }
 
     fn check_exactness(&self, py: Python<'_>, model: &Model) -> PyResult<()> {

@@ -23,6 +23,22 @@ pub struct Keys<'py>(Bound<'py, PyDict>, Bound<'py, PyDict>, Bound<'py, PyDict>)
 #[derive(FromPyObject)]
 pub struct Memory<'py>(Option<Bound<'py, Frame>>, Option<Bound<'py, PyDict>>, Option<Vec<String>>);
 
+impl Keys<'_> {
+    pub fn overrides(&self) -> PyResult<Vec<Override>> {
+        let inner = [("train".into(), table(&self.1)?.into()), ("columns".into(), table(&self.2)?.into())];
+        let inner = toml::Table::from_iter(inner);
+        let top = Override::each_of(&table(&self.0)?, &|_| false);
+        Ok([top, Override::each_of(&inner, &|key| inner.contains_key(key))].concat())
+    }
+}
+
+impl Memory<'_> {
+    pub fn read(self) -> PyResult<InMemory> {
+        let graph = self.0.and_then(|graph| graph.get().0.frame.clone());
+        Ok(InMemory { graph, program: self.1.map(|program| depythonize(&program)).transpose()?, tables: self.2 })
+    }
+}
+
 #[pyclass(frozen, module = "branchlearn._native")]
 pub struct Definition {
     pub definition: io::Definition,
@@ -42,18 +58,8 @@ impl Definition {
         threads: usize,
     ) -> PyResult<Self> {
         let (py, job) = (keys.0.py(), Job::default());
-        let inner = toml::Table::from_iter([
-            ("train".into(), table(&keys.1)?.into()),
-            ("columns".into(), table(&keys.2)?.into()),
-        ]);
-        let overrides = [
-            Override::each_of(&table(&keys.0)?, &|_| false),
-            Override::each_of(&inner, &|key| inner.contains_key(key)),
-        ];
-        let graph = memory.0.and_then(|graph| graph.get().0.frame.clone());
-        let program = memory.1.map(|program| depythonize(&program)).transpose()?;
-        let (memory, catalog) = (InMemory { graph, program, tables: memory.2 }, functions.catalog(py, &job)?);
-        let definition = py.detach(|| io::Definition::compose(file.as_deref(), &overrides.concat(), &memory, &catalog));
+        let (overrides, memory, catalog) = (keys.overrides()?, memory.read()?, functions.catalog(py, &job)?);
+        let definition = py.detach(|| io::Definition::compose(file.as_deref(), &overrides, &memory, &catalog));
         Ok(Self { definition: definition.map_err(exception)?, job, threads, calls_back: !functions.is_empty() })
     }
 

@@ -9,12 +9,16 @@ mod definition;
 mod errors;
 mod frame;
 mod job;
+mod landscape;
+mod learner;
 mod model;
 mod number;
 mod order;
 mod problem;
 mod progress;
 mod repair;
+mod supplied;
+mod truths;
 
 use std::ffi::OsString;
 
@@ -45,6 +49,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<repair::Scaled>()?;
     module.add_class::<definition::Definition>()?;
     module.add_class::<data::Data>()?;
+    module.add_class::<truths::Truths>()?;
+    module.add_class::<truths::Loss>()?;
     module.add_function(wrap_pyfunction!(compare::compare, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)
 }

@@ -45,6 +45,11 @@ impl Model {
         pyo3::types::IntoPyDict::into_py_dict(self.0.parameters(), py)
     }
 
+    /// What a stack is made of.
+    fn made_of(&self) -> Option<&str> {
+        self.0.notes.get("made_of")?.as_str()
+    }
+
     fn coefficients<'py>(&self, py: Python<'py>, parameter: &str) -> PyResult<Coefficients<'py>> {
         let Weights { features, elements, matrix } = self.0.weights(parameter).map_err(exception)?;
         Ok((features, elements, matrix.into_pyarray(py)))

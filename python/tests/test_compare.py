@@ -85,3 +85,40 @@ def test_an_exception_comes_back_as_itself_and_leaves_no_wrong_run(tmp_path, aft
 def test_a_bad_experiment(settings, message):
     with pytest.raises(ValueError, match=message):
         bl.compare(**STUDY | settings)
+
+
+def test_an_estimator_is_a_row_and_the_data_may_be_in_memory(sack, tmp_path):
+    from sklearn.ensemble import RandomForestRegressor
+    from sklearn.linear_model import LinearRegression
+
+    problem, X = bl.Estimator("knapsack", **sack.settings), bl.Arrays(sack.X, value=sack.value, weight=sack.weight)
+    methods = [
+        {"method": "ridge", "strength": 0},
+        LinearRegression(),
+        {"label": "RF", "estimator": RandomForestRegressor(3)},
+    ]
+    study = {"problem": problem, "data": X, "methods": methods, "vary": {"capacity": [15, 20]}, "out": tmp_path}
+    found = bl.compare(version=1, **study)
+    assert [run["method"] for run in found.results[1:3]] == ["LinearRegression", "RF"] and len(found.results) == 30
+    assert regrets(found.results[::3]) == pytest.approx(regrets(found.results[1::3]))
+    assert all(run["seconds"] > 0 for run in found.results)
+    assert bl.compare(version=1, **study).resumed == 30
+    again = bl.compare(**study)
+    assert again.resumed == 10 and regrets(again.results) == regrets(found.results)
+
+    (run,) = bl.compare(problem=problem, data=X[:16], test=X[16:], methods=["bl-c"]).results
+    assert run["test_regret"] == -problem.set_params(method="bl-c").fit(X[:16]).score(X[16:])
+    with pytest.raises(ValueError, match="comes with the data"):
+        bl.compare(problem=problem, data=X, methods=["ridge"], vary={"value": [1, 2]})
+
+
+def test_an_estimator_is_fitted_for_each_element_that_has_its_own_coefficients(grid, tmp_path):
+    from sklearn.linear_model import LinearRegression
+
+    study = {"data": (grid.X, grid.cost), "methods": [{"method": "ridge", "strength": 0}, LinearRegression()]}
+    found = bl.compare(problem=bl.Estimator("shortest-path", **grid.settings), out=tmp_path, **study)
+    assert regrets(found.results[::2]) == pytest.approx(regrets(found.results[1::2]))
+    rewired = [(0, 3), *grid.settings["graph"][1:]]
+    other = bl.Estimator("shortest-path", **grid.settings | {"graph": [*rewired[:-1], (0, 4)]})
+    with pytest.warns(UserWarning, match="no route"):
+        assert bl.compare(problem=other, out=tmp_path, **study).resumed == 0

@@ -220,3 +220,21 @@ BAD = {
 def test_bad_input_gets_a_clear_exception(sack, message):
     with pytest.raises((ValueError, TypeError), match=message):
         BAD[message](sack)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_frames_may_have_lists_and_the_decisions_merge_back(library, sack):
+    import polars
+    import pyarrow
+
+    day, item = np.indices(sack.weight.shape).reshape(2, -1)
+    frame = pd.DataFrame({"day": pd.Timestamp("2026-01-01") + pd.to_timedelta(day, "D"), "item": item})
+    frame = frame.assign(x=sack.X[..., 0].ravel(), value=sack.value.ravel(), weight=sack.weight.ravel())
+    frame = frame.assign(tags=[["a"] * own for own in item], pair=[[1, 2]] * len(item), record=[{"a": 1}] * len(item))
+    convert = {"pandas": pd.DataFrame, "polars": polars.from_pandas, "pyarrow": pyarrow.Table.from_pandas}[library]
+    table = bl.Table(convert(frame), instance="day")
+    model = bl.Estimator("knapsack", features=["x"], method="ridge", **sack.settings).fit(table)
+    merged = frame.merge(pd.DataFrame(model.decision_table(table[3:])), on=["day", "item"])
+    assert merged["take"].tolist() == model.decide(table[3:]).tolist()
+    with pytest.raises(ValueError, match="`pair`.* is not a number"):
+        model.set_params(features=["pair"]).fit(table)

@@ -4,10 +4,8 @@ import os
 import re
 import subprocess
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 
-import pytest
 from conftest import ROOT, command
 
 SAME_AS_SERIAL = """
@@ -45,6 +43,9 @@ def test_dask_gives_the_results_of_a_serial_run(tmp_path):
     run(code + SAME_AS_SERIAL, tmp_path)
 
 
-@pytest.mark.skipif(not (find_spec("pyepo") and find_spec("gurobipy")), reason="it needs PyEPO and Gurobi")
+def test_networks_and_boosters(tmp_path):
+    run("\n".join(examples("networks.md")), tmp_path)
+
+
 def test_coming_from_pyepo(tmp_path):
     run("\n".join(examples("pyepo.md")), tmp_path)

@@ -77,3 +77,30 @@ def test_a_pickled_model_predicts_bit_for_bit_the_same(grid, method):
     copy = pickle.loads(pickle.dumps(fitted))
     np.testing.assert_array_equal(copy.predict(grid.X), fitted.predict(grid.X))
     assert hasattr(copy, "coef_") == (method == "bl-c")
+
+
+def test_it_has_the_attributes_the_error_and_the_routing_that_scikit_learn_expects(sack):
+    import sklearn
+    from sklearn.exceptions import NotFittedError
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.pipeline import make_pipeline
+
+    model, X = bl.Estimator("knapsack", method="bl-c", passes=0, **sack.settings), bl.Arrays(sack.X, value=sack.value)
+    with pytest.raises(NotFittedError) as raised:
+        model.predict(X)
+    assert isinstance(pickle.loads(pickle.dumps(raised.value)), bl.NotFittedError)
+    start = bl.Estimator("knapsack", method="constant", **sack.settings).fit(X, sack.weight)
+    assert start.n_features_in_ == 2 and not hasattr(model, "n_features_in_")
+
+    with sklearn.config_context(enable_metadata_routing=True), pytest.warns(UserWarning, match="only its start"):
+        search = GridSearchCV(make_pipeline(model.set_fit_request(init=True)), {"estimator__capacity": [15, 20]}, cv=2)
+        search.fit(X, sack.weight, init=start)
+    assert search.best_estimator_[0].intercept_ == start.intercept_ and search.best_score_ < 0
+
+
+def test_a_stack_pickles_and_says_what_it_is_made_of(sack):
+    X, weight = bl.Arrays(sack.X, value=sack.value), 4 + 6 * (sack.X[..., 0] > 2.0) * (sack.X[..., 1] > 1.5)
+    model = bl.Estimator("knapsack", method="boosted", **sack.settings).fit(X, weight)
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict(X), model.predict(X))
+    assert "boosted trees" in model.made_of_ and not hasattr(model, "coef_")
+    assert model.landscape("weight.@trees", X, weight).current == (1, -model.score(X, weight))

@@ -38,6 +38,9 @@ pub(super) struct Compare {
     /// Make finished runs again
     #[arg(long, value_name = "WHICH")]
     rerun: Option<Rerun>,
+    /// Write each plot as PDF too
+    #[arg(long)]
+    pdf: bool,
     /// Write splits.csv, for another tool to train on the same splits, and make no run
     #[arg(long, conflicts_with_all = ["shard", "rerun"])]
     export_splits: bool,
@@ -60,6 +63,7 @@ impl Compare {
         let warn = |warning: &str| bar.suspend(|| console.warn(warning));
         let options = Options {
             out: Some(self.out.clone()),
+            pdf: self.pdf,
             shard: self.shard,
             rerun: self.rerun,
             budget: listener.0.clone(),

@@ -39,7 +39,7 @@ pub(super) struct Train {
     /// Write the regret, time and solver calls after each step or epoch
     #[arg(long, value_name = "CSV")]
     history: Option<PathBuf>,
-    /// spo and blackbox: write the solution cache's records into this folder
+    /// Write the records of the solution cache into this folder, for a method such as spo that has one
     #[arg(long, value_name = "DIR")]
     records: Option<PathBuf>,
 }
@@ -135,7 +135,7 @@ impl Train {
         if let Some(folder) = &self.records {
             if !project.training().method.takes("records") {
                 return Err(Error::input(
-                    "--records is for spo and blackbox, which have a solution cache; --history serves other methods",
+                    "--records is for methods with a solution cache, such as spo and blackbox; --history serves other methods",
                 ));
             }
             create_folder(folder)?;

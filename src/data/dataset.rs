@@ -65,7 +65,12 @@ impl Dataset {
     pub(crate) fn lenient(&self) -> Self {
         let values = self.instances.iter().flat_map(|instance| instance.truth.iter().flatten());
         let size: f64 = values.chain(&self.optima).map(|value| value.abs()).sum();
-        Self { task: self.task.lenient(WORST * size.max(1.0)), ..self.clone() }
+        self.lenient_at(WORST * size.max(1.0))
+    }
+
+    /// The same, where such predictions have the regret `worst`.
+    pub(crate) fn lenient_at(&self, worst: f64) -> Self {
+        Self { task: self.task.lenient(worst), ..self.clone() }
     }
 
     /// When work on it must stop.

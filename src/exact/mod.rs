@@ -22,11 +22,13 @@
 mod landscape;
 mod line;
 mod line_search;
+mod slope;
 mod total;
 
 pub use landscape::{Landscape, Move, Stretch, landscape};
 pub use line::{Line, Ray};
 pub(crate) use line_search::tolerance;
 pub use line_search::{Losses, line_search};
+pub(crate) use slope::smoothed_slopes;
 pub use total::losses_at;
 pub(crate) use total::{few_pieces, loss_along, without_pieces};

@@ -1,7 +1,9 @@
 //! One problem file under one combination of settings, with one split of its data.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::outside::Held;
 use super::splitting::Partition;
 use crate::budget::Budget;
 use crate::data::Dataset;
@@ -16,6 +18,8 @@ use crate::problems::Catalog;
 #[derive(Clone)]
 pub(super) struct Case {
     pub path: PathBuf,
+    /// The problem, if it is not the file at `path`.
+    pub held: Option<Arc<Held>>,
     pub overrides: Vec<Override>,
     /// The instances of the training table to use, in place of the problem file's own parts.
     pub partition: Option<Partition>,
@@ -27,12 +31,20 @@ pub(super) struct Loaded {
     pub train: Dataset,
     pub valid: Option<Dataset>,
     pub test: Dataset,
-    case: Case,
+    pub case: Case,
 }
 
 impl Case {
+    pub fn open(&self, catalog: &Catalog, budget: &Budget) -> Result<Project> {
+        let project = match &self.held {
+            Some(held) => held.open(&self.overrides, catalog),
+            None => Project::open(&self.path, &self.overrides, catalog),
+        };
+        Ok(project?.under(budget))
+    }
+
     pub fn load(&self, catalog: &Catalog, budget: &Budget) -> Result<Loaded> {
-        let project = Project::open(&self.path, &self.overrides, catalog)?.under(budget);
+        let project = self.open(catalog, budget)?;
         let Splits { train, valid, test, .. } = match &self.partition {
             Some(Partition { train, test }) => project.pool()?.split(train, test)?,
             None => project.load()?,

@@ -32,6 +32,8 @@ pub(super) struct Own {
     pub init: Option<PathBuf>,
     /// Another tool's predictions. `{split}`, `{seed}`, `{group}` and each `{varied key}` in a path are filled in.
     pub predictions: Option<Files>,
+    /// The name of a [`Learner`](super::Learner).
+    pub estimator: Option<String>,
 }
 
 impl TryFrom<Value> for Contender {
@@ -56,7 +58,7 @@ impl TryFrom<Value> for Contender {
 impl Contender {
     /// Its name in the report.
     pub fn label(&self) -> String {
-        match (&self.own.label, &self.own.predictions) {
+        match (self.own.label.as_ref().or(self.own.estimator.as_ref()), &self.own.predictions) {
             (Some(label), _) => label.clone(),
             (None, Some(files)) => files.all().iter().map(|path| path.display()).join(", "),
             (None, None) => {
@@ -68,11 +70,17 @@ impl Contender {
         }
     }
 
-    /// Checks what can be checked without the problem files, and gives the method unless it is a file of predictions.
+    /// Checks what can be checked without the problem files, and gives the method unless it is another tool's.
     pub fn check(&self, methods: &[Method]) -> Result<Option<Method>> {
         let known = [keyed::keys::<Own>(), Training::keys(methods)].concat();
         let fault = match (self.settings.keys().find(|key| !known.contains(key)), &self.own.predictions) {
             (Some(typed), _) => &unknown("key", typed, known),
+            (_, predictions) if self.own.estimator.is_some() => {
+                if self.own.init.is_none() && self.settings.is_empty() && predictions.is_none() {
+                    return Ok(None);
+                }
+                "an `estimator` has its own settings, so it takes only `label` and `baseline`"
+            }
             (_, Some(_)) if self.own.init.is_none() && self.settings.is_empty() => return Ok(None),
             (_, Some(_)) => "a file of `predictions` is not trained, so it takes only `label` and `baseline`",
             _ if !self.settings.contains_key("method") => "give a `method`, or a file of `predictions`",

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -9,6 +10,7 @@ use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::contender::{Contender, label};
+use super::outside::{Held, Learner, Outside};
 use super::splitting::Splitting;
 use crate::error::{Error, ErrorKind, Place, Result};
 use crate::formats::{Override, TomlFile};
@@ -52,6 +54,8 @@ pub struct Experiment {
     /// New values that are not from the file.
     #[serde(skip)]
     overrides: Vec<Override>,
+    #[serde(skip)]
+    pub(super) outside: Outside,
 }
 
 /// Problem files, or folders that hold a `problem.toml`.
@@ -114,6 +118,22 @@ impl Experiment {
     /// The same experiment on other problem files, whose paths are relative to the working folder.
     pub fn on(self, problems: Problems) -> Self {
         Self { problems, problem_folder: PathBuf::new(), ..self }
+    }
+
+    /// The same experiment, in which a method may be `{ estimator = "NAME" }`.
+    pub fn with_learner(mut self, name: &str, learner: impl Learner + 'static) -> Self {
+        self.outside.learners.insert(name.to_owned(), Arc::new(learner));
+        self
+    }
+
+    /// The same experiment on a problem in memory. Without test data or splits, it gets the usual splits.
+    #[doc(hidden)]
+    pub fn holding(mut self, held: Held) -> Self {
+        if held.supplied.train.is_some() && held.supplied.test.is_none() {
+            self.splits.get_or_insert_default();
+        }
+        self.outside.held = Some(Arc::new(held));
+        self.on(Problems::Listed(vec!["data".into()]))
     }
 
     pub(super) fn file(&self) -> &TomlFile {

@@ -41,6 +41,7 @@ pub(super) fn of_case(loaded: &Loaded) -> Result<String> {
     for (key, path) in files {
         settings.problem.insert(key.clone(), of_file(path)?.into());
     }
+    loaded.case.held.iter().for_each(|held| data.update(held.fingerprint().as_bytes()));
     Ok(of(&(format!("{:032x}", data.digest128()), settings)))
 }
 

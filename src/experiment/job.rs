@@ -3,9 +3,12 @@
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
 
 use super::case::Loaded;
 use super::measures::{Measures, Point};
+use super::outside::{Fits, Learner};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::Source;
 use crate::io::Files;
@@ -20,6 +23,7 @@ const POINTS: usize = 64;
 pub(super) enum Job {
     Train { settings: Box<Training>, init: Option<PathBuf> },
     Score(Files<Source>),
+    Fit { name: String, learner: Arc<dyn Learner>, seed: u64 },
 }
 
 impl Job {
@@ -28,6 +32,7 @@ impl Job {
         match self {
             Self::Train { init, .. } => init.iter().collect(),
             Self::Score(files) => files.all().into_iter().map(|source| &source.path).collect(),
+            Self::Fit { .. } => Vec::new(),
         }
     }
 
@@ -35,6 +40,7 @@ impl Job {
     pub fn check(&self, loaded: &Loaded) -> Result<()> {
         match self {
             Self::Train { settings, init } => settings.check(&loaded.train, start(loaded, init)?.as_ref()),
+            Self::Fit { .. } => Ok(()),
             Self::Score(_) => match self.run(loaded) {
                 // A solver's failure is the run's own.
                 Err(error) if !matches!(error.kind(), ErrorKind::Solver | ErrorKind::Limit) => Err(error),
@@ -47,6 +53,7 @@ impl Job {
         guarded(|| match self {
             Self::Train { settings, init } => train(loaded, settings, start(loaded, init)?),
             Self::Score(files) => Ok(Measures::of(&loaded.score(files)?)),
+            Self::Fit { learner, seed, .. } => fit(loaded, &**learner, *seed),
         })
     }
 }
@@ -60,6 +67,17 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Error::solver(format!("it panicked: {}", message.unwrap_or("no message"))))
+    })
+}
+
+fn fit(loaded: &Loaded, learner: &dyn Learner, seed: u64) -> Result<Measures> {
+    let [train, test] = [&loaded.train, &loaded.test].map(|data| data.under(loaded.project.task().budget()));
+    let started = Instant::now();
+    let (fits, seconds) = (Fits::new(learner, &train, seed)?, started.elapsed().as_secs_f64());
+    Ok(Measures {
+        train_regret: Some(train.evaluate(&fits.values(&train)?)?.mean_regret),
+        seconds: Some(seconds),
+        ..Measures::of(&test.outcomes(&fits.values(&test)?, Loss::PostHoc)?)
     })
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::Evaluation;
 use crate::error::{Error, ErrorKind};
 use crate::problem::Outcome;
-use crate::train::{CacheRecords, ElementShare, StopReason};
+use crate::train::{CacheRecords, ElementShare, Picks, StopReason};
 
 /// Where the bins of cosine similarity start. They are narrow near 1, where most look-ups are.
 pub(super) const SIMILARITY_BINS: [f64; 7] = [0.0, 0.5, 0.7, 0.9, 0.95, 0.99, 0.999];
@@ -135,6 +135,36 @@ pub(crate) struct CacheUse {
     /// For each of [`SIMILARITY_BINS`], the audited look-ups that gave the solver's solution, one with the same
     /// weights, and another.
     pub hits: Vec<[u64; 3]>,
+    /// The same counts for each epoch.
+    #[serde(default)]
+    pub hits_by_epoch: Vec<[u64; 3]>,
+    #[serde(default)]
+    pub picks_by_epoch: Vec<EpochPicks>,
+}
+
+/// The picks of one call in one epoch.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct EpochPicks {
+    pub epoch: usize,
+    pub call: usize,
+    /// Some numbers of solutions, in the order in which they came in, each with the picks of the first so many.
+    pub curve: Vec<(usize, u64)>,
+}
+
+impl EpochPicks {
+    /// Those of the first and the last epoch and of two between, as the caching thesis shows them.
+    fn of(picks: &[Picks], solutions: usize) -> Vec<Self> {
+        const POINTS: usize = 100;
+        let last = picks.iter().map(|row| row.epoch).max().unwrap_or(0);
+        let shown = picks.iter().filter(|row| [1, last / 3, 2 * last / 3, last].contains(&row.epoch));
+        let groups = shown.into_group_map_by(|row| (row.epoch, row.call)).into_iter().sorted_by_key(|group| group.0);
+        let one = |((epoch, call), rows): ((usize, usize), Vec<&Picks>)| {
+            let firsts = (0..=POINTS).map(|point| solutions * point / POINTS).dedup();
+            let picked = |first: usize| rows.iter().filter(|row| row.solution < first).map(|row| row.count).sum();
+            Self { epoch, call, curve: firsts.map(|first| (first, picked(first))).collect() }
+        };
+        groups.map(one).collect()
+    }
 }
 
 impl From<CacheRecords> for CacheUse {
@@ -142,7 +172,9 @@ impl From<CacheRecords> for CacheUse {
         let mut counts = vec![0; solutions.len()];
         picks.iter().for_each(|row| counts[row.solution] += row.count);
         let mut hits = vec![[0; 3]; SIMILARITY_BINS.len()];
+        let mut hits_by_epoch = vec![[0; 3]; lookups.last().map_or(0, |last| last.epoch)];
         for lookup in lookups {
+            hits_by_epoch[lookup.epoch - 1][lookup.agreement as usize] += 1;
             let bin = SIMILARITY_BINS.iter().rposition(|&start| lookup.similarity >= start).unwrap_or(0);
             hits[bin][lookup.agreement as usize] += 1;
         }
@@ -153,6 +185,8 @@ impl From<CacheRecords> for CacheUse {
             picks: counts.into_iter().sorted_unstable().rev().collect(),
             elements,
             hits,
+            hits_by_epoch,
+            picks_by_epoch: EpochPicks::of(&picks, solutions.len()),
         }
     }
 }

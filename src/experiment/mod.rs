@@ -21,6 +21,7 @@ mod file;
 mod fingerprint;
 mod job;
 mod measures;
+mod outside;
 mod plan;
 mod report;
 mod results;
@@ -35,6 +36,7 @@ use std::sync::Mutex;
 
 pub use file::{Experiment, Problems};
 pub use measures::{Measures, Point, Status};
+pub use outside::{Held, Learner, Predict};
 pub use report::{Cell, Figure, Rank, ReportTable};
 pub use results::{Results, Run, Sample, Setting};
 pub use statistics::{Difference, Estimate, Verdict};
@@ -52,6 +54,8 @@ use crate::problems::Catalog;
 pub struct Options<'a> {
     /// The folder for the report, and for finished runs to resume from. Without it nothing is written.
     pub out: Option<PathBuf>,
+    /// Whether each plot is written as PDF too.
+    pub pdf: bool,
     /// The share of the runs to make. The report is written once all shares are there.
     pub shard: Option<Shard>,
     /// Which finished runs to make again.
@@ -116,7 +120,7 @@ pub fn compare(experiment: &Experiment, catalog: &Catalog, options: &Options<'_>
         let message = "shards merge by resuming each other's runs, so those that use your own code need a `version`";
         return Err(Error::input(message));
     }
-    let folder = options.out.as_deref().map(|out| Folder::new(out, &inputs)).transpose()?;
+    let folder = options.out.as_deref().map(|out| Folder::new(out, &inputs, options.pdf)).transpose()?;
     let store = options.out.as_deref().map(Store::open).transpose()?;
     let warn = |warning: &String| options.warn.iter().for_each(|warn| warn(warning));
     results.warnings.iter().for_each(warn);

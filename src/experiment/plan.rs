@@ -18,7 +18,7 @@ use super::{fingerprint, store};
 use crate::budget::Budget;
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{CsvWriter, Source};
-use crate::io::{Files, Override, Project};
+use crate::io::{Files, Override};
 use crate::problems::Catalog;
 
 /// The runs of an experiment, none of them made yet.
@@ -139,9 +139,9 @@ impl Combination<'_> {
             let varied = self.varied.iter().map(|(key, value)| Override::new(key, value.clone()));
             let (path, overrides) =
                 (experiment.problem_path(listed), experiment.fixed().into_iter().chain(varied).collect());
-            let mut case = Case { path, overrides, partition: None };
+            let mut case = Case { path, held: experiment.outside.held.clone(), overrides, partition: None };
             if let Some(splits) = &experiment.splits {
-                let project = Project::open(&case.path, &case.overrides, catalog)?.under(budget);
+                let project = case.open(catalog, budget)?;
                 let partition = splits.partition(split, &project.pool()?).map_err(|error| error.within(listed));
                 case.partition = Some(partition.map_err(|error| experiment.file().locate(error))?);
             }
@@ -157,6 +157,7 @@ impl Combination<'_> {
         let experiment = self.experiment;
         let mut checked = Checked::default();
         let (mut rows, mut overlap, mut sizes) = (FxHashSet::default(), false, (0, 0));
+        let mut periods = Vec::new();
         for (split, (listed, own_split)) in self.repetitions().enumerate() {
             budget.check()?;
             let runs = iproduct!(0..experiment.methods.len(), experiment.seeds()).map(|(method, &seed)| Run {
@@ -193,6 +194,10 @@ impl Combination<'_> {
                     .warnings
                     .push(format!("{listed}: [splits] divides its training table; its test file is not used"));
             }
+            if experiment.splits.as_ref().is_some_and(|splits| splits.kind.goes_by_time()) && periods.len() == own_split
+            {
+                periods.push(loaded.test.instances()[0].name.clone());
+            }
             checked.inputs.extend(loaded.project.inputs());
             checked.warnings.extend(loaded.project.warnings());
             let own_rows = fingerprint::of_rows(&loaded);
@@ -203,6 +208,7 @@ impl Combination<'_> {
         checked.setting = Setting {
             values: self.named_values().into_iter().map(|(_, value)| value).collect(),
             splits: self.repetitions().count(),
+            periods,
             overlap: overlap.then(|| sizes.0 as f64 / sizes.1 as f64),
         };
         Ok(checked)
@@ -219,6 +225,13 @@ impl Combination<'_> {
         if let Some(files) = &method.own.predictions {
             return Ok(Job::Score(files.map(fill)));
         }
+        if let Some(name) = &method.own.estimator {
+            let absent = || {
+                file.locate(Error::setting("methods", format!("the estimator `{name}` must come from Python or Rust")))
+            };
+            let learner = self.experiment.outside.learners.get(name).ok_or_else(absent)?.clone();
+            return Ok(Job::Fit { name: name.clone(), learner, seed: run.seed });
+        }
         let settings = method.training(loaded.project.definition.settings.train.clone(), run.seed, &catalog.methods);
         let settings = Box::new(settings.map_err(|error| file.locate(error.nested("methods")))?);
         Ok(Job::Train { settings, init: method.own.init.as_ref().map(|path| loaded.folder().join(path)) })
@@ -227,6 +240,12 @@ impl Combination<'_> {
 
 /// The name of a [`Work`], whose task is `built_in` or not.
 fn name(data: &str, job: &Job, built_in: bool, experiment: &Experiment) -> Result<Option<String>> {
+    if let Job::Fit { name, seed, .. } = job {
+        let version = experiment.version.as_ref().map(label);
+        return Ok(
+            version.map(|own| fingerprint::of(&(store::FORMAT, env!("CARGO_PKG_VERSION"), own, data, name, seed)))
+        );
+    }
     let files: Vec<String> = job.inputs().into_iter().map(|path| fingerprint::of_file(path)).try_collect()?;
     let training = if let Job::Train { settings, .. } = job { Some(settings) } else { None };
     let built_in = built_in && training.is_none_or(|training| training.method.built_in);

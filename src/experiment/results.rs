@@ -42,6 +42,8 @@ pub struct Setting {
     pub splits: usize,
     /// If they share data, the ratio of test to training instances.
     pub overlap: Option<f64>,
+    /// If the splits follow each other in time, the first test instance of each.
+    pub periods: Vec<String>,
 }
 
 /// One method on one split of one setting, with one seed.

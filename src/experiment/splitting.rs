@@ -22,6 +22,8 @@ pub(super) struct Splitting {
     pub count: usize,
     /// The share of the instances that a random split tests on, or that the chronological ones do together.
     pub test: Option<f64>,
+    /// How many instances a sliding split trains on.
+    pub window: Option<usize>,
     /// The seed of the shuffle.
     pub seed: u64,
 }
@@ -36,11 +38,19 @@ pub(super) enum SplitKind {
     KFold,
     /// The latest instances are cut into blocks. Each split tests on one, and trains on all that comes before it.
     Chronological,
+    /// The same, but each split trains only on the instances just before its block.
+    Sliding,
+}
+
+impl SplitKind {
+    pub fn goes_by_time(self) -> bool {
+        matches!(self, Self::Chronological | Self::Sliding)
+    }
 }
 
 impl Default for Splitting {
     fn default() -> Self {
-        Self { kind: SplitKind::Random, count: 5, test: None, seed: 0 }
+        Self { kind: SplitKind::Random, count: 5, test: None, window: None, seed: 0 }
     }
 }
 
@@ -64,6 +74,9 @@ impl Splitting {
             Some(share) if !(share > 0.0 && share < 1.0) => {
                 Err(Error::setting("splits.test", format!("expected a share between 0 and 1, and not {share}")))
             }
+            _ if self.window.is_some_and(|window| window == 0 || self.kind != SplitKind::Sliding) => {
+                Err(Error::setting("splits.window", "expected a number of instances, with kind = \"sliding\""))
+            }
             _ => Ok(()),
         }
     }
@@ -74,7 +87,7 @@ impl Splitting {
         let fewest = match self.kind {
             SplitKind::Random => 2,
             SplitKind::KFold => count,
-            SplitKind::Chronological => count + 1,
+            SplitKind::Chronological | SplitKind::Sliding => count + 1,
         };
         if instances < fewest {
             let message = format!("these splits need {fewest} instances or more, and the table has {instances}");
@@ -92,10 +105,20 @@ impl Splitting {
                 let (train, test) = Folds::shuffled(instances, count, self.seed).split(split);
                 return Ok(Partition { train, test });
             }
-            SplitKind::Chronological => {
+            SplitKind::Chronological | SplitKind::Sliding => {
                 let [start, end] =
                     [split, split + 1].map(|split| instances - tested(count) + tested(count) * split / count);
-                (pool.train.chronology()?[..end].to_vec(), start..end)
+                let before = instances - tested(count);
+                let first = match self.window.unwrap_or(before) {
+                    _ if self.kind == SplitKind::Chronological => 0,
+                    window if window <= before => start - window,
+                    _ => {
+                        let message =
+                            format!("only {before} instances come before the first block; lower it, or `test`");
+                        return Err(Error::setting("splits.window", message));
+                    }
+                };
+                (pool.train.chronology()?[first..end].to_vec(), start - first..end - first)
             }
         };
         Ok(Partition { test: order.drain(places).collect(), train: order })

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use ndarray::Array2;
 use rayon::prelude::*;
 
 use super::encoder::{Encoder, read_parameter};
@@ -10,7 +11,7 @@ use super::recipe::Recipe;
 use super::sheet::{Keys, Sheet, instance_name};
 use super::sheets::Sheets;
 use super::{Files, arrays};
-use crate::data::{Dataset, Instance, Layout};
+use crate::data::{Dataset, Instance, Layout, Predicted};
 use crate::error::{Error, Place, Result};
 use crate::formats::{Column, Source, TomlFile};
 use crate::message::unknown;
@@ -153,6 +154,19 @@ impl Loader {
             let (name, features) = (instance_name(sheets.key(instance)), features.collect::<Result<_>>()?);
             Ok(Instance { name, truth: self.truth(sheets, instance)?, features })
         })
+    }
+
+    /// `instance` with its true parameters, and no features.
+    pub fn bare_instance(&self, sheets: &Sheets, instance: usize) -> Result<Instance> {
+        let truth = self.truth(sheets, instance)?;
+        let features = self.mapping.recipes.iter().map(|own| Array2::zeros((truth[own.position].len(), 0))).collect();
+        Ok(Instance::new(instance_name(sheets.key(instance)), truth, features))
+    }
+
+    /// The data set of such `instances`.
+    pub fn bare_dataset(&self, sheets: &Sheets, instances: Vec<Instance>) -> Result<Dataset> {
+        let blocks = self.mapping.recipes.iter().map(|own| Predicted::new(&own.parameter.name, [""; 0])).collect();
+        self.dataset(sheets, instances, &Arc::new(Layout::new(self.schema(), blocks)?))
     }
 
     /// Solves the `instances` of `sheets` for their true optima.

@@ -1,9 +1,6 @@
 //! Predictions that another tool made.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
-use ndarray::Array2;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +10,7 @@ use super::recipe::Recipe;
 use super::sheet::{Keys, Sheet, instance_name};
 use super::sheets::Sheets;
 use super::{Files, Loader, Selection};
-use crate::data::{Dataset, Instance, Layout, Predicted, Values};
+use crate::data::{Dataset, Instance, Values};
 use crate::error::{Error, Place, Result};
 use crate::formats::{Column, Columns, Source, same_heading};
 use crate::parallel::try_map;
@@ -35,11 +32,9 @@ pub(crate) fn load_predictions(
         (selection, &loader.mapping.recipes, loader.per_table(files)?);
     let columns: Vec<(Sheet, String)> = recipes.iter().map(|recipe| read(loader, recipe, &sources)).try_collect()?;
     let both = try_map(sheets.by_name(instances.into_iter()).par_iter(), |&instance| {
-        let truth = loader.truth(&sheets, instance)?;
-        let features = recipes.iter().map(|recipe| Array2::zeros((truth[recipe.position].len(), 0))).collect();
         let values =
             recipes.iter().zip(&columns).map(|(recipe, column)| matched(&recipe.parameter, column, &sheets, instance));
-        Ok((Instance::new(instance_name(sheets.key(instance)), truth, features), values.try_collect()?))
+        Ok((loader.bare_instance(&sheets, instance)?, values.try_collect()?))
     })?;
     let (instances, values): (Vec<Instance>, Vec<Vec<Vec<f64>>>) = both.into_iter().unzip();
 
@@ -53,8 +48,7 @@ pub(crate) fn load_predictions(
         let by_order = sheet.naming().count() == 0 && !recipe.parameter.per_instance;
         loader.warn(by_order.then(|| sheet.unnamed_warning("predictions are matched")));
     }
-    let blocks = recipes.iter().map(|recipe| Predicted::new(&recipe.parameter.name, [""; 0])).collect();
-    Ok((loader.dataset(&sheets, instances, &Arc::new(Layout::new(loader.schema(), blocks)?))?, Values(values)))
+    Ok((loader.bare_dataset(&sheets, instances)?, Values(values)))
 }
 
 /// The sheet and the column with the predictions of `recipe`'s parameter.

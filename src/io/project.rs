@@ -39,14 +39,16 @@ impl Part {
 }
 
 /// What a program gives in place of a problem file's data.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Supplied {
     /// The training data, which takes the place of all of `[data]`.
     pub train: Option<Files<Source>>,
     /// The validation data.
     pub valid: Option<Files<Source>>,
+    /// The test data.
+    pub test: Option<Files<Source>>,
     /// The `[predict]` tables.
-    pub predict: toml::Table,
+    pub predict: Option<toml::Table>,
     /// The headings that name an instance.
     pub instance: Option<Vec<String>>,
     /// The parameters that are arrays, whatever the file gives for them.
@@ -73,17 +75,19 @@ impl Project {
     #[doc(hidden)]
     pub fn supplied(
         mut definition: Definition,
-        Supplied { train, valid, predict, instance, arrays }: Supplied,
+        Supplied { train, valid, test, predict, instance, arrays }: Supplied,
     ) -> Result<Self> {
         let settings = &mut definition.settings;
-        settings.predict = keyed::read(predict).map_err(|error| error.nested("predict"))?;
+        if let Some(predict) = predict {
+            settings.predict = keyed::read(predict).map_err(|error| error.nested("predict"))?;
+        }
         settings.columns.extend(instance.map(|headings| ("instance".into(), headings.into())));
         settings.problem.retain(|key, _| !arrays.iter().any(|array| array == key));
         if train.is_some() {
             settings.data = Default::default();
         }
-        let Self { definition, loader, parts: [own_train, own_valid, test] } = Self::new(definition)?;
-        Ok(Self { definition, loader, parts: [train.or(own_train), valid.or(own_valid), test] })
+        let Self { definition, loader, parts: [own_train, own_valid, own_test] } = Self::new(definition)?;
+        Ok(Self { definition, loader, parts: [train.or(own_train), valid.or(own_valid), test.or(own_test)] })
     }
 
     fn new(definition: Definition) -> Result<Self> {

@@ -121,7 +121,7 @@ impl Adam {
     }
 }
 
-struct Moments {
+pub(super) struct Moments {
     first: Vec<f64>,
     second: Vec<f64>,
     steps: i32,
@@ -131,11 +131,11 @@ struct Moments {
 
 impl Moments {
     /// For `count` weights whose gradients are of about this `size`.
-    fn new(count: usize, size: f64) -> Self {
+    pub fn new(count: usize, size: f64) -> Self {
         Self { first: vec![0.0; count], second: vec![0.0; count], steps: 0, epsilon: 1e-8 * size }
     }
 
-    fn step(&mut self, weights: &mut [f64], gradient: &[f64], rate: f64) {
+    pub fn step(&mut self, weights: &mut [f64], gradient: &[f64], rate: f64) {
         self.steps = self.steps.saturating_add(1);
         let (step, unbias) = (rate / (1.0 - DECAY.0.powi(self.steps)), (1.0 - DECAY.1.powi(self.steps)).recip());
         for (((weight, &slope), first), second) in

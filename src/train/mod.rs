@@ -36,9 +36,10 @@ mod steps;
 mod training;
 
 pub use check::check_exactness;
+pub use gradient::Slopes;
 pub use method::{Method, Trainer};
 #[doc(hidden)]
-pub use records::{Agreement, CacheRecords, ElementShare};
+pub use records::{Agreement, CacheRecords, ElementShare, Picks};
 pub(crate) use ridge::ridge;
 pub use run::{Hook, Run};
 pub(crate) use steps::Search;

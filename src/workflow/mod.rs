@@ -4,12 +4,14 @@ mod decisions;
 mod fit;
 mod plans;
 mod schedule;
+mod truths;
 
 pub(crate) use decisions::decide_files;
 pub use decisions::{Decisions, decide, predict};
 pub(crate) use fit::summary;
 pub use fit::{Regrets, evaluate_predictions, fit, load, model_file};
 pub use schedule::Schedule;
+pub use truths::Truths;
 
 pub use crate::formats::{Frame, Output, Series, Source, Weights};
 

@@ -1,5 +1,6 @@
 //! What is written of the results: tables, plots, CSV files and the page that shows them.
 
+mod cache_figures;
 mod figures;
 mod html;
 mod records;
@@ -18,6 +19,7 @@ use self::records::csv;
 use super::results::Results;
 use crate::error::{Error, Place, Result};
 use crate::formats::{Output, create_folder};
+use crate::plot::Pdf;
 
 const FILES: [&str; 7] =
     ["results.csv", "summary.csv", "differences.csv", "curves.csv", "tables.md", "tables.tex", "report.html"];
@@ -26,13 +28,14 @@ const FILES: [&str; 7] =
 pub(super) struct Folder {
     files: Vec<Output>,
     plots: PathBuf,
+    pdf: Option<Pdf>,
 }
 
 impl Folder {
-    pub fn new(out: &Path, inputs: &[PathBuf]) -> Result<Self> {
+    pub fn new(out: &Path, inputs: &[PathBuf], pdf: bool) -> Result<Self> {
         create_folder(out)?;
         let files = FILES.iter().map(|name| Output::new(&out.join(name), inputs)).try_collect()?;
-        let folder = Self { files, plots: out.join("plots") };
+        let folder = Self { files, plots: out.join("plots"), pdf: pdf.then(Pdf::new).transpose()? };
         create_folder(&folder.plots)?;
         for plot in folder.old_plots().into_iter().chain([folder.plots.join("regret.svg")]) {
             Output::new(&plot, inputs)?;
@@ -58,9 +61,12 @@ impl Folder {
 
         let mut stale = self.old_plots();
         for figure in figures.iter().flatten() {
-            let path = self.plots.join(format!("{}.svg", figure.name));
-            Output::new(&path, &[])?.write(figure.svg.as_bytes())?;
-            stale.retain(|old| *old != path);
+            let pdf = self.pdf.as_ref().map(|pdf| ("pdf", pdf.of(&figure.svg)));
+            for (extension, contents) in [("svg", figure.svg.clone().into_bytes())].into_iter().chain(pdf) {
+                let path = self.plots.join(format!("{}.{extension}", figure.name));
+                Output::new(&path, &[])?.write(&contents)?;
+                stale.retain(|old| *old != path);
+            }
         }
         // A plot of an earlier experiment would pass for one of this.
         stale.iter().try_for_each(|path| match std::fs::remove_file(path) {
@@ -74,7 +80,8 @@ impl Folder {
     /// The files among the plots that are named as ours are.
     fn old_plots(&self) -> Vec<PathBuf> {
         let is_ours = |path: &PathBuf| {
-            let stem = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".svg")).unwrap_or_default();
+            let name = path.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+            let stem = name.strip_suffix(".svg").or(name.strip_suffix(".pdf")).unwrap_or_default();
             figures::KINDS.contains(&stem.trim_end_matches(|c: char| c == '-' || c.is_ascii_digit()))
         };
         let entries = std::fs::read_dir(&self.plots).into_iter().flatten().flatten();

@@ -1,6 +1,6 @@
 //! One run of a gradient method, with all its settings fixed.
 
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,6 @@ use super::surrogate::{Basis, Gradient, Start, Surrogate};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::LinearModel;
-use crate::problem::lift;
 use crate::train::adam::{Adam, Descended, Objective, Pace};
 use crate::train::ridge::{constant, ridge};
 use crate::train::{CacheRecords, Step};
@@ -66,21 +65,14 @@ impl<L: Surrogate> Descent<L> {
         seed: u64,
     ) -> Result<Ground<'a>> {
         let units = if self.scale_targets == Some(true) { spreads.to_vec() } else { vec![1.0; spreads.len()] };
-        let targets = L::NEEDS_TARGETS
-            .then(|| data.map(|_, instance| data.task().answer(&lift(&instance.truth), data.layout().parameters())));
-        let basis = Basis {
-            data: data.clone(),
-            targets: targets.transpose()?.unwrap_or_default(),
-            spreads: spreads.to_vec(),
-            seed,
-        };
+        let basis = Basis::of::<L>(data, spreads, seed)?;
         let (unit, features) = (units[0], data.regress(move |data| Standardized::new(data, &units))?);
         Ok(Ground { basis, features, unit, valid, init })
     }
 
     pub(super) fn attempt(&self, ground: &Ground<'_>, sink: Sink<'_>) -> Result<Attempt> {
         let (Ground { basis, features, .. }, count) = (ground, ground.basis.data.len());
-        let mut random = ChaCha8Rng::seed_from_u64(basis.seed);
+        let mut random = basis.random(0);
         let weights = self.first_weights(ground, &mut random)?;
         let (start, (gradient, size)) = (features.model(&weights), self.loss.gradient(basis)?);
         let usual_epochs = STEPS.div_ceil(self.adam.steps_per_epoch(count)).clamp(EPOCHS.0, EPOCHS.1);
@@ -113,16 +105,16 @@ impl<L: Surrogate> Descent<L> {
 }
 
 /// Carries a loss's gradient in the predictions back to the weights.
-struct Batches<'a, 'b, G> {
+struct Batches<'a, 'b> {
     ground: &'a Ground<'a>,
-    gradient: G,
+    gradient: Box<dyn Gradient>,
     validate: fn(&Dataset, &LinearModel) -> Result<f64>,
     sink: Sink<'b>,
     values: Vec<Vec<f64>>,
     solver_calls: u64,
 }
 
-impl<G: Gradient> Objective for Batches<'_, '_, G> {
+impl Objective for Batches<'_, '_> {
     fn gradient(&mut self, weights: &[f64], batch: &[usize], gradient: &mut [f64]) -> Result<()> {
         self.values.resize(self.values.len().max(batch.len()), Vec::new());
         let (features, values) = (&self.ground.features, &mut self.values[..batch.len()]);

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::cache::Oracle;
-use super::caching::{Caching, not_linear};
-use super::surrogate::{Basis, Gradient, Start, Surrogate, open};
-use crate::data::Dataset;
+use super::caching::{Caching, for_a_linear_objective};
+use super::surrogate::{Basis, Gradient, Surrogate, open};
 use crate::error::{Error, ErrorKind, Result};
 use crate::train::ranges;
 
@@ -29,15 +28,10 @@ pub(super) enum BlackboxLoss {
 impl Surrogate for Blackbox {
     const NAME: &str = "blackbox";
     const ABOUT: &str = "Blackbox differentiation, for a linear unknown objective";
-    const STARTS: &[Start] = &[Start::Ridge, Start::Random];
-    const NEEDS_TARGETS: bool = true;
+    for_a_linear_objective!();
 
     fn check(&self) -> Result<()> {
         ranges::positive("lambda", self.lambda).and(self.caching.check())
-    }
-
-    fn obstacle(data: &Dataset) -> Option<String> {
-        not_linear(data)
     }
 
     fn candidates(&self, spread: f64) -> Vec<Self> {
@@ -47,16 +41,16 @@ impl Surrogate for Blackbox {
         lambdas.into_iter().map(|lambda| Self { lambda, ..self.clone() }).collect()
     }
 
-    fn gradient<'a>(&'a self, basis: &'a Basis) -> Result<(impl Gradient + 'a, f64)> {
+    fn gradient(&self, basis: &Basis) -> Result<(Box<dyn Gradient>, f64)> {
         let (schema, is_hamming) = (basis.data.task().schema(), self.loss == Some(BlackboxLoss::Hamming));
         if is_hamming && !schema.binary {
             let message = "the Hamming loss needs decisions of 0 or 1; use `regret`";
             return Err(Error::new(ErrorKind::Unsuited, message).under("train.loss"));
         }
         let (sign, lambda) = (schema.sense.sign(), self.lambda.expect("candidates have a λ"));
-        let rule = move |oracle: &mut Oracle<'_>, at: usize, truth: &[f64], values: &mut [f64]| {
+        let rule = move |oracle: &mut Oracle, at: usize, truth: &[f64], values: &mut [f64]| {
             let decision = oracle.decide(at, 0, values)?;
-            for ((value, truth), best) in values.iter_mut().zip(truth).zip(&basis.targets[at].amounts) {
+            for ((value, truth), best) in values.iter_mut().zip(truth).zip(oracle.target(at)) {
                 *value += if is_hamming { sign * lambda * (1.0 - 2.0 * best) } else { lambda * truth };
             }
             let (changes, factor) = (oracle.decide(at, 1, values)?.into_iter().zip(decision), sign / lambda);

@@ -36,6 +36,10 @@ pub(super) enum CacheStart {
 }
 
 impl Caching {
+    pub fn keeps_records(&self) -> bool {
+        self.records == Some(true) || self.audit == Some(true)
+    }
+
     pub fn check(&self) -> Result<()> {
         let is_bit =
             |&entry: &u8| ranges::expect("filter", Some(entry), "0 or 1 for each element", |&entry| entry <= 1);
@@ -56,3 +60,16 @@ pub(super) fn not_linear(data: &Dataset) -> Option<String> {
     });
     other.or_else(|| (data.layout().blocks().len() > 1).then(|| "it learns only one parameter at a time".into()))
 }
+
+/// The items of [`Surrogate`](super::surrogate::Surrogate) that all losses for a linear objective have in common.
+macro_rules! for_a_linear_objective {
+    () => {
+        const STARTS: &[super::surrogate::Start] = &[super::surrogate::Start::Ridge, super::surrogate::Start::Random];
+        const NEEDS_TARGETS: bool = true;
+
+        fn obstacle(data: &crate::data::Dataset) -> Option<String> {
+            super::caching::not_linear(data)
+        }
+    };
+}
+pub(super) use for_a_linear_objective;

@@ -3,12 +3,11 @@
 use std::time::Instant;
 
 use itertools::iproduct;
-use ndarray::Array1;
 use ordered_float::OrderedFloat;
 use rayon::prelude::*;
 
 use super::attempt::{Attempt, Descent, Ground};
-use super::surrogate::{Start, Surrogate, open};
+use super::surrogate::{Start, Surrogate, open, spreads};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::Model;
@@ -43,7 +42,7 @@ impl<L: Surrogate> Trainer for Descent<L> {
 
     fn train(&mut self, run: &mut Run<'_>) -> Result<Model> {
         let (all, valid, init, seed) = (run.data.clone(), run.valid.clone(), run.init.clone(), run.seed);
-        let spreads: Vec<f64> = (0..all.layout().blocks().len()).map(|block| spread(&all.truths(block))).collect();
+        let spreads = spreads(&all);
         let (candidates, keeps_best) = (self.candidates(init.is_some(), spreads[0]), self.adam.keeps_best());
         let (part, held_out) = hold_out(&all, seed);
         let ground = |data, valid| candidates[0].ground(data, valid, init.as_ref(), &spreads, seed);
@@ -165,10 +164,4 @@ impl Tally {
         refit.attempt.end.stop_reason = first.attempt.end.stop_reason;
         Ok((self.cut_short.is_none() && refit.attempt.end.loss <= to_beat).then_some(refit))
     }
-}
-
-/// The standard deviation of a true parameter, or its size if it does not vary, or else one.
-fn spread(values: &Array1<f64>) -> f64 {
-    let size = values.mean().unwrap_or(0.0).abs();
-    [values.std(0.0), size].into_iter().find(|&spread| spread > 1e-9 * size).unwrap_or(1.0)
 }

@@ -112,23 +112,23 @@ impl Surrogate for IntOpt {
         vec![Self { mu: self.mu.or(Some(1e-3 * spread / spread.clamp(1.0, 100.0))) }]
     }
 
-    fn gradient<'a>(&'a self, Basis { data, spreads, .. }: &'a Basis) -> Result<(impl Gradient + 'a, f64)> {
+    fn gradient(&self, Basis { data, spreads, .. }: &Basis) -> Result<(Box<dyn Gradient>, f64)> {
         let (mu, rate) = self.mu.zip(data.task().scaling_rate).expect("a candidate that applies has both");
         let packing = data.task().packing(&data.instances()[0].truth)?;
         limits::check(packing.base.limits.len(), limits::BARRIER_ROWS, "rows for intopt-c")?;
         let predicted = data.layout().parameters().iter().copied().zip(spreads.iter().copied()).collect();
         let barrier = Barrier { packing, mu, predicted, rate };
-        Ok((Interior { data, barrier, calls: 0 }, 1.0))
+        Ok((Box::new(Interior { data: data.clone(), barrier, calls: 0 }), 1.0))
     }
 }
 
-struct Interior<'a> {
-    data: &'a Dataset,
+struct Interior {
+    data: Dataset,
     barrier: Barrier,
     calls: u64,
 }
 
-impl Gradient for Interior<'_> {
+impl Gradient for Interior {
     fn differentiate(&mut self, batch: &[usize], values: &mut [Vec<f64>]) -> Result<()> {
         self.calls += batch.len() as u64;
         let one = |(&at, values): (&usize, &mut Vec<f64>)| {
@@ -136,6 +136,10 @@ impl Gradient for Interior<'_> {
             self.barrier.differentiate(values, &self.data.instances()[at].truth)
         };
         try_map(batch.par_iter().zip(values), one).map(drop)
+    }
+
+    fn is_serial(&self) -> bool {
+        false
     }
 
     fn end_epoch(&mut self) -> Step {

@@ -25,14 +25,14 @@ impl Surrogate for Mse {
         Ok(errors.dot(&errors) / errors.len() as f64)
     }
 
-    fn gradient<'a>(&'a self, Basis { data, spreads, .. }: &'a Basis) -> Result<(impl Gradient + 'a, f64)> {
-        Ok((Errors(data), spreads.iter().copied().fold(f64::INFINITY, f64::min).powi(2) / spreads[0]))
+    fn gradient(&self, Basis { data, spreads, .. }: &Basis) -> Result<(Box<dyn Gradient>, f64)> {
+        Ok((Box::new(Errors(data.clone())), spreads.iter().copied().fold(f64::INFINITY, f64::min).powi(2) / spreads[0]))
     }
 }
 
-struct Errors<'a>(&'a Dataset);
+struct Errors(Dataset);
 
-impl Gradient for Errors<'_> {
+impl Gradient for Errors {
     fn differentiate(&mut self, batch: &[usize], values: &mut [Vec<f64>]) -> Result<()> {
         for (&at, values) in batch.iter().zip(values) {
             let truth =

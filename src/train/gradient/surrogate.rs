@@ -1,12 +1,17 @@
 //! What sets one gradient method apart from the others.
 
+use std::sync::Arc;
+
+use ndarray::Array1;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Instance};
 use crate::error::Result;
 use crate::model::LinearModel;
-use crate::problem::Answer;
+use crate::problem::{Answer, lift};
 use crate::train::{CacheRecords, Step};
 
 /// Where a gradient method starts, if it is given no model.
@@ -24,10 +29,35 @@ pub(crate) enum Start {
 pub(crate) struct Basis {
     pub data: Dataset,
     /// Each instance's true optimal decision, if the loss needs those.
-    pub targets: Vec<Answer>,
+    pub targets: Arc<[Answer]>,
     /// Each predicted parameter's standard deviation.
     pub spreads: Vec<f64>,
     pub seed: u64,
+}
+
+impl Basis {
+    /// That of the loss `L` on `data`.
+    pub fn of<L: Surrogate>(data: &Dataset, spreads: &[f64], seed: u64) -> Result<Self> {
+        let target = |_, instance: &Instance| data.task().answer(&lift(&instance.truth), data.layout().parameters());
+        let targets = L::NEEDS_TARGETS.then(|| data.map(target)).transpose()?.unwrap_or_default().into();
+        Ok(Self { data: data.clone(), targets, spreads: spreads.to_vec(), seed })
+    }
+
+    /// Random numbers that leave those of any other `stream` alone. The batches have stream 0.
+    pub fn random(&self, stream: u64) -> ChaCha8Rng {
+        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+        random.set_stream(stream);
+        random
+    }
+}
+
+/// The standard deviation of each true parameter, or its size if it does not vary, or else one.
+pub(super) fn spreads(data: &Dataset) -> Vec<f64> {
+    let spread = |values: Array1<f64>| {
+        let size = values.mean().unwrap_or(0.0).abs();
+        [values.std(0.0), size].into_iter().find(|&spread| spread > 1e-9 * size).unwrap_or(1.0)
+    };
+    (0..data.layout().blocks().len()).map(|block| spread(data.truths(block))).collect()
 }
 
 /// A loss that stands in for the regret. Its fields are its own settings.
@@ -58,19 +88,24 @@ pub(crate) trait Surrogate: Clone + Default + Serialize + DeserializeOwned + Sen
     }
 
     /// The gradient for one run of a candidate, and about how large it is in a prediction.
-    fn gradient<'a>(&'a self, basis: &'a Basis) -> Result<(impl Gradient + 'a, f64)>;
+    fn gradient(&self, basis: &Basis) -> Result<(Box<dyn Gradient>, f64)>;
 }
 
 /// A loss during one run.
-pub(crate) trait Gradient: Sized {
+pub(crate) trait Gradient: Send {
     /// For each instance of `batch`, turns its predictions (block after block) into the loss's gradient in them.
     fn differentiate(&mut self, batch: &[usize], values: &mut [Vec<f64>]) -> Result<()>;
+
+    /// Whether it works on the calling thread alone.
+    fn is_serial(&self) -> bool {
+        true
+    }
 
     /// Ends an epoch, and returns its counts.
     fn end_epoch(&mut self) -> Step;
 
     /// The records of a run that ended with `_model`, if it keeps any.
-    fn into_records(self, _model: &LinearModel) -> Result<Option<CacheRecords>> {
+    fn into_records(self: Box<Self>, _model: &LinearModel) -> Result<Option<CacheRecords>> {
         Ok(None)
     }
 }

@@ -7,9 +7,9 @@ use super::blackbox::{Blackbox, BlackboxLoss};
 use super::mse::Mse;
 use super::spo::Spo;
 use super::standardized::Standardized;
-use super::surrogate::{Basis, Gradient, Surrogate};
+use super::surrogate::{Basis, Surrogate};
 use crate::data::{Dataset, Features, Instance, Predicted};
-use crate::problem::{Linear, Parameter, Parameters, Role, Schema, Sense, Table, Task, dot, lift};
+use crate::problem::{Linear, Parameter, Parameters, Role, Schema, Sense, Table, Task, dot};
 
 /// Pick one of the elements.
 fn pick_one(sense: Sense, predicted: Predicted, instances: Vec<Instance>) -> Basis {
@@ -21,8 +21,7 @@ fn pick_one(sense: Sense, predicted: Predicted, instances: Vec<Instance>) -> Bas
     schema.binary = true;
     let task = Task::new(Linear::new(schema, solver));
     let data = Dataset::new(&task, vec![predicted], instances).unwrap();
-    let targets = data.instances().iter().map(|instance| task.answer(&lift(&instance.truth), &[0]).unwrap()).collect();
-    Basis { data, targets, spreads: vec![1.0], seed: 0 }
+    Basis::of::<Spo>(&data, &[1.0], 0).unwrap()
 }
 
 #[test]
