@@ -52,6 +52,8 @@ pub mod piecewise;
 mod plot;
 pub mod problem;
 pub mod problems;
+#[cfg(feature = "experiment")]
+pub mod savings;
 pub mod train;
 #[doc(hidden)]
 pub mod workflow;

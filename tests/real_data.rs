@@ -114,3 +114,32 @@ fn gradient_methods_for_constraints_beat_least_squares_on_polska() {
         assert!(regret <= 10.5, "{method}: {regret}");
     }
 }
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn least_squares_loses_to_the_published_forecast_on_dispatch() {
+    let files = format!("{DATA}/programs/dispatch/problem.toml --model {DATA}/programs/dispatch/least-squares.json");
+    assert!(
+        Folder::new()
+            .ok(&format!("report {files} --against net_load_forecast"))
+            .starts_with("The model loses 183,808 per day")
+    );
+}
+
+#[test]
+#[ignore = "needs ../shared/data"]
+fn the_graph_cases_have_their_optima() {
+    let cases = [
+        ("undirected", 2.0),
+        ("graph-without-edge-names", 2.0),
+        ("isolated-node", 1.0),
+        ("source-per-instance", 4.0),
+        ("negative-edge-with-cycle", 3.0),
+    ];
+    for (case, optimum) in cases {
+        let folder = format!("{DATA}/../cases/{case}");
+        let result =
+            Folder::new().json(&format!("evaluate {folder}/problem.toml --model {folder}/model.json --on train"));
+        assert_eq!([&result["mean_optimum"], &result["mean_regret"]], [optimum, 0.0], "{case}");
+    }
+}

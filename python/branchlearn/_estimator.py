@@ -1,6 +1,7 @@
 """The estimator, after scikit-learn's conventions."""
 
 import copy
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from ._columns import Floats, only
 from ._keys import with_own_keys
 from ._landscape import Landscape, increasing, landscape
 from ._native import Model
+from ._scoring import prediction_tables
 from ._settings import FilePath, Problem, Settings
 from ._table import Table
 
@@ -52,6 +54,7 @@ class Estimator:
     stop_reason_: str
     seconds_: float
     n_features_in_: int
+    _ridge: Model | None = None
 
     def __init__(
         self,
@@ -88,7 +91,7 @@ class Estimator:
         if call.part != "train":
             raise ValueError(f"training takes a problem file's train data, and not its {call.part} data")
         start = init._fitted() if isinstance(init, Estimator) else None if init is None else Model.read(init)
-        self._model, account = call.native(valid).train(start)
+        self._model, self._ridge, account = call.native(valid).train(start)
         self.settings_, self.history_, self.stop_reason_, self.seconds_ = account
         self.n_features_in_ = call.feature_count()
         return self
@@ -124,8 +127,32 @@ class Estimator:
         return with_own_keys(call.native().decision_table(self._fitted()), call.data)
 
     def evaluate(self, X: Any = "test", y: Any = None) -> dict[str, Any]:
-        """What the command `evaluate` reports: `mean_regret`, `normalized_regret`, `corrected_share` and more."""
+        """What the command `evaluate` reports: `mean_regret`, `mean_objective`, `normalized_regret` and more."""
         return self._call(X, y).native().evaluate(self._fitted())
+
+    def report(self, X: Any = "test", y: Any = None, *, against: Any = None, out: FilePath | None = None) -> dict[str, Any]:
+        """What the command `report` gives: `mean_saving`, `interval`, `importance` and more.
+
+        Args:
+            against: The column of today's forecast, a fitted estimator, a model file, or predictions as
+                `score_predictions` takes them. By default it is ridge regression on the same training data.
+            out: Where to write the page.
+        """
+        call = self._call(X, y)
+        baseline: Any
+        if isinstance(against, Estimator):
+            baseline = "the other model", against._fitted()
+        elif against is None and self._ridge is not None:
+            baseline = "ridge regression", self._ridge
+        elif against is None and not isinstance(call.data, str):
+            raise ValueError("no ridge model was fitted on the way to this one; say what to compare with in `against`")
+        elif against is None or (isinstance(against, str) and not os.path.isfile(against)):
+            baseline = [] if against is None else [against]
+        elif isinstance(against, list | tuple) and all(isinstance(heading, str) for heading in against):
+            baseline = list(against)
+        else:
+            baseline = prediction_tables(call, against)
+        return call.native().report(self._fitted(), baseline, out)
 
     def score(self, X: Any = "test", y: Any = None) -> float:
         """Minus the mean post-hoc regret, since scikit-learn takes higher for better."""
@@ -256,7 +283,7 @@ class Estimator:
         return self._model
 
     def _adopt(self, model: Model) -> "Estimator":
-        self._model = model
+        self._model, self._ridge = model, None
         for name in ("settings_", "history_", "stop_reason_", "seconds_", "n_features_in_"):
             vars(self).pop(name, None)
         return self

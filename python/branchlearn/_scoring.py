@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import Arrays
-from ._call import Call, Data, as_data
+from ._call import Call, Data, Tables, as_data
 from ._settings import Problem, Settings
 from ._table import Table
 
@@ -28,8 +28,12 @@ def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", *
         raise TypeError("expected predictions and true values, and not None")
     named = list(predictions) if isinstance(predictions, Mapping) and not _is_data(predictions) else []
     call = call_on_truth(problem, truth, settings, named)
-    data = call.data
+    return call.native().evaluate_predictions(prediction_tables(call, predictions))
 
+
+def prediction_tables(call: Call, predictions: Any) -> Tables:
+    """`predictions` as tables that name the instances and elements of the call's data."""
+    data = call.data
     if _is_data(predictions):
         tables = call.tables("predictions", as_data(predictions), {})
     elif isinstance(data, Arrays):
@@ -46,7 +50,7 @@ def score_predictions(problem: Problem, predictions: Any, truth: Any = "test", *
         tables = None
     if tables is None:
         raise TypeError("predictions for a file's instances must name them: give a Table or a file")
-    return call.native().evaluate_predictions(tables)
+    return tables
 
 
 def call_on_truth(problem: Problem, truth: Any, settings: Mapping[str, Any], unknown: list[str]) -> Call:

@@ -73,6 +73,8 @@ class Settings:
             self.graph = native_frame(key, _graph_columns(value))
         elif key == "program":
             self.program = Program.of(value)
+        elif key in ("sheet", "encoding", "dates", "missing"):
+            self.keys[f"data.{key}"] = value
         elif key in ("order", "recourse") and not isinstance(value, str):
             self.keys[key] = [str(name) for name in value]
         elif not isinstance(value, Mapping) and np.ndim(value) > 0:

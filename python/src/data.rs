@@ -1,13 +1,15 @@
 //! A problem with its data, and each thing that can be done with them.
 
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use branchlearn::data::Layout;
 use branchlearn::io::{ModelFile, Part, Project, array_elements};
 use branchlearn::model::ModelLine;
+use branchlearn::savings::Savings;
 use branchlearn::train::{Hook, Step};
-use branchlearn::workflow::{self, Regrets, Schedule};
+use branchlearn::workflow::{self, Output, Regrets, Schedule};
 use branchlearn::{Dataset, Error, LinearModel, Predicted, Result, check_exactness};
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -20,7 +22,7 @@ use crate::errors::exception;
 use crate::landscape::summarize;
 use crate::model::Model;
 use crate::progress::Progress;
-use crate::supplied::{Given, Tables, sources};
+use crate::supplied::{Baseline, Given, Tables, sources};
 use crate::truths::Truths;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -82,8 +84,8 @@ impl Data {
         Ok(Self { definition, project, part: depythonize(part)? })
     }
 
-    /// The trained model, and how it came about.
-    fn train<'py>(&self, py: Python<'py>, init: Option<&Model>) -> PyResult<(Model, Object<'py>)> {
+    /// The trained model, the ridge model if the method made one, and how they came about.
+    fn train<'py>(&self, py: Python<'py>, init: Option<&Model>) -> PyResult<(Model, Option<Model>, Object<'py>)> {
         let init = init.map(|model| model.0.clone());
         let progress = Progress::new(py, self.project.training().method.name());
         let (file, trained) = self.run(py, true, move |project, _, schedule| {
@@ -99,7 +101,9 @@ impl Data {
             Ok((workflow::model_file(project, &trained, Regrets::default()), trained))
         })?;
         let account = (trained.settings.table(), &trained.history, trained.stop_reason, trained.seconds);
-        Ok((file.into(), pythonize(py, &account)?))
+        let ridge =
+            trained.start.clone().filter(|_| trained.starts_at_ridge).map(|own| ModelFile::new(&own.into()).into());
+        Ok((file.into(), ridge, pythonize(py, &account)?))
     }
 
     /// For each predicted parameter, its prediction in each row.
@@ -133,15 +137,33 @@ impl Data {
     }
 
     fn evaluate<'py>(&self, py: Python<'py>, model: &Model) -> PyResult<Object<'py>> {
-        Ok(pythonize(py, &self.score(py, model, |data, model| data.evaluate(model))?)?)
+        let evaluation = self.score(py, model, |data, model| data.evaluate(model))?;
+        Ok(pythonize(py, &evaluation.to_json(self.project.task().schema().sense))?)
     }
 
     fn evaluate_predictions<'py>(&self, py: Python<'py>, predictions: Tables<'_>) -> PyResult<Object<'py>> {
         let files = sources(predictions);
-        Ok(pythonize(
-            py,
-            &self.run(py, false, move |project, part, _| workflow::evaluate_predictions(project, &files, part))?,
-        )?)
+        let evaluation =
+            self.run(py, false, move |project, part, _| workflow::evaluate_predictions(project, &files, part))?;
+        Ok(pythonize(py, &evaluation.to_json(self.project.task().schema().sense))?)
+    }
+
+    /// What `model` saves. The page is written to `out`.
+    fn report<'py>(
+        &self,
+        py: Python<'py>,
+        model: &Model,
+        against: Baseline<'_>,
+        out: Option<PathBuf>,
+    ) -> PyResult<Object<'py>> {
+        let (file, against) = (model.0.clone(), against.read().map_err(exception)?);
+        let savings = self.run(py, false, move |project, part, _| {
+            let output = out.map(|path| Output::new(&path, &project.inputs())?.holding("html")).transpose()?;
+            let savings = Savings::measure(project, &file, &against, part)?;
+            output.map_or(Ok(()), |output| output.write(savings.html().as_bytes())).map(|()| savings)
+        })?;
+        warn(py, savings.warnings().to_vec())?;
+        Ok(pythonize(py, &savings.to_json())?)
     }
 
     /// The pieces of the mean regret over `coefficient`, and that regret at the increasing `values`.

@@ -29,7 +29,7 @@ impl Frame {
             Some((instances, elements)) => workflow::Frame::stacked(instances, elements, columns),
             None => workflow::Frame::new(columns),
         };
-        frame.map(|frame| Self(Source { path: name.into(), frame: Some(frame) })).map_err(exception)
+        frame.map(|frame| Self(Source::memory(name, frame))).map_err(exception)
     }
 
     /// Each row's name in the column `heading`, as the crate spells it.

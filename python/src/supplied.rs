@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use branchlearn::io::{Files, Supplied};
+use branchlearn::savings::Against;
 use branchlearn::workflow::Source;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::convert::table;
 use crate::frame::Frame;
+use crate::model::Model;
 
 #[derive(FromPyObject)]
 pub enum Table<'py> {
@@ -41,5 +43,23 @@ impl Given<'_> {
         let Self(parts, predict, instance, arrays) = self;
         let [train, valid, test] = parts.map(|part| part.map(sources));
         Ok(Supplied { train, valid, test, predict: Some(table(&predict)?), instance, arrays })
+    }
+}
+
+/// What a model is compared with: another with its name, tables of predictions, or the headings of columns.
+#[derive(FromPyObject)]
+pub enum Baseline<'py> {
+    Model(String, Bound<'py, Model>),
+    Tables(Tables<'py>),
+    Columns(Vec<String>),
+}
+
+impl Baseline<'_> {
+    pub fn read(self) -> branchlearn::Result<Against> {
+        match self {
+            Self::Model(name, model) => Ok(Against::Model(name, model.get().0.clone())),
+            Self::Tables(tables) => Against::files(sources(tables)),
+            Self::Columns(headings) => Ok(Against::names(headings)),
+        }
     }
 }

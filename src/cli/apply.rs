@@ -6,10 +6,11 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::console::table;
-use super::context::{Context, ProblemArgs, files};
-use crate::error::{Error, Result};
+use super::context::{Context, PartArgs, ProblemArgs, files};
+use super::scores::{REGRET, objective};
+use crate::error::Result;
 use crate::formats::Output;
-use crate::io::{ModelFile, Override, Part};
+use crate::io::ModelFile;
 use crate::message::rounded;
 use crate::workflow::{decide_files, evaluate_predictions};
 
@@ -24,46 +25,34 @@ pub(super) struct Evaluate {
     /// Predictions to score: the instance, the element and the predicted parameters. With two tables: nodes=CSV, edges=CSV
     #[arg(long, value_name = "CSV")]
     predictions: Vec<PathBuf>,
-    /// The part of the data
-    #[arg(long, default_value = "test", value_name = "PART")]
-    on: Part,
-    /// Score on this table, in place of a part of the problem's data. With two tables: nodes=CSV, edges=CSV
-    #[arg(long, value_name = "CSV", conflicts_with = "on")]
-    data: Vec<PathBuf>,
+    #[command(flatten)]
+    part: PartArgs,
 }
 
 impl Evaluate {
-    /// The overrides that make `--data` the test part.
-    fn as_test_data(&self) -> Result<Vec<Override>> {
-        if self.data.is_empty() {
-            return Ok(Vec::new());
-        }
-        let here = std::env::current_dir().map_err(Error::input)?;
-        let test = toml::Value::try_from(files(&self.data)?.map(|path| here.join(path))).map_err(Error::input)?;
-        Ok(vec![Override::new("data.test", test), Override::remove("data.holdout")])
-    }
-
     pub fn run(&self, context: &Context<'_>) -> Result<()> {
-        let project = context.open(&self.problem, self.as_test_data()?)?;
+        let project = context.open(&self.problem, self.part.overrides()?)?;
         let evaluation = match &self.model {
             Some(path) => {
                 let model = project.model(&ModelFile::read(path)?)?;
-                project.load_part(self.on, model.layout())?.evaluate(&model)?
+                project.load_part(self.part.on, model.layout())?.evaluate(&model)?
             }
-            None => evaluate_predictions(&project, &files(&self.predictions)?.within(Path::new("")), self.on)?,
+            None => evaluate_predictions(&project, &files(&self.predictions)?.within(Path::new("")), self.part.on)?,
         };
         context.console.warnings(&project);
-        context.console.result(&json!(evaluation), || {
+        let sense = project.task().schema().sense;
+        context.console.result(&evaluation.to_json(sense), || {
             let percent = |share: f64| format!("{}%", rounded(100.0 * share, 4));
             let rows = [
-                (format!("{} instances", self.on.name()), evaluation.instances.to_string()),
+                (format!("{} instances", self.part.on.name()), evaluation.instances.to_string()),
+                (format!("mean {} achieved", objective(sense)), rounded(evaluation.mean_objective(sense), 6)),
                 ("mean optimum".into(), rounded(evaluation.mean_optimum, 6)),
                 ("mean regret".into(), rounded(evaluation.mean_regret, 6)),
                 ("  of which penalty".into(), rounded(evaluation.mean_penalty, 6)),
                 ("normalized regret".into(), evaluation.normalized_regret.map_or("none".into(), percent)),
                 ("decisions corrected".into(), percent(evaluation.corrected_share)),
             ];
-            table(rows.map(|(name, value)| vec![name, value]), 1)
+            format!("{}\n\n{REGRET}", table(rows.map(|(name, value)| vec![name, value]), 1))
         })
     }
 }

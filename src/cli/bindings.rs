@@ -1,16 +1,15 @@
 //! Guesses a program's `[bind]` table from its names and a table's columns.
 
-use std::path::Path;
-
 use indexmap::IndexMap;
 use itertools::Itertools;
 use ordered_float::OrderedFloat;
 use toml::{Table, Value};
 
 use super::families::{Family, families};
+use super::profile::Profile;
 use crate::error::{Error, Place, Result};
 use crate::formats::number::in_program;
-use crate::formats::{Cells, Column, Columns, Source, same_heading};
+use crate::formats::{Cells, Column, Columns, same_heading};
 use crate::lp::{Bounds, Program};
 use crate::message::unknown;
 
@@ -144,12 +143,13 @@ fn by_likeness(candidates: &[Candidate], cells: &Cells, rows: &[usize]) -> Vec<V
     alike.map(|own| own.place((own.numbers.iter().sum::<f64>() * mean).signum(), 0.0)).collect()
 }
 
-/// Guesses for the table at `path`, whose instances are named under `instance`. The columns to `predict` may be given.
-pub(super) fn guess(program: &Program, path: &Path, instance: &str, predict: &[String]) -> Result<Bindings> {
-    let headings = Columns::survey(path)?;
+/// Guesses for the table of `profile`, whose instances are named under `instance`. The columns to `predict` may be given.
+pub(super) fn guess(program: &Program, profile: &Profile, instance: &str, predict: &[String]) -> Result<Bindings> {
+    let (headings, path) = (&profile.headings, &profile.source.path);
     let numbers = headings.iter().filter(|own| own.1).map(|own| Column { gaps: true, ..Column::numbers(&own.0) });
-    let names = headings.iter().map(|own| Column { gaps: true, ..Column::names(&own.0) });
-    let table = Columns::of(&Source::file(path), names.chain(numbers).collect(), &Default::default())?;
+    let names = headings.iter().map(|own| own.0.as_str()).chain([instance]).unique();
+    let names = names.map(|heading| Column { gaps: true, ..Column::names(heading) });
+    let table = Columns::of(&profile.source, names.chain(numbers).collect(), &Default::default())?;
     let key = |row: &usize| table.names(instance).codes[*row];
     let instances: Vec<Vec<usize>> = (0..table.rows()).into_group_map_by(key).into_values().sorted().collect();
 

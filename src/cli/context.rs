@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::console::Console;
 use crate::error::{Error, Result};
-use crate::io::{Files, Override, Project};
+use crate::io::{Files, Override, Part, Project};
 use crate::problems::Catalog;
 
 /// A problem file and changes to it.
@@ -17,6 +17,29 @@ pub(super) struct ProblemArgs {
     /// Override a key of the problem file, dotted if nested. The value is TOML, or else a bare string; KEY= removes the key
     #[arg(long = "set", value_name = "KEY=VALUE")]
     overrides: Vec<Override>,
+}
+
+/// The instances to score on.
+#[derive(Args)]
+pub(super) struct PartArgs {
+    /// The part of the data
+    #[arg(long, default_value = "test", value_name = "PART")]
+    pub on: Part,
+    /// Score on this table, in place of a part of the problem's data. With two tables: nodes=CSV, edges=CSV
+    #[arg(long, value_name = "CSV", conflicts_with = "on")]
+    data: Vec<PathBuf>,
+}
+
+impl PartArgs {
+    /// The overrides that make `--data` the test part.
+    pub fn overrides(&self) -> Result<Vec<Override>> {
+        if self.data.is_empty() {
+            return Ok(Vec::new());
+        }
+        let here = std::env::current_dir().map_err(Error::input)?;
+        let test = toml::Value::try_from(files(&self.data)?.map(|path| here.join(path))).map_err(Error::input)?;
+        Ok(vec![Override::new("data.test", test), Override::remove("data.holdout")])
+    }
 }
 
 /// What every command has at hand.

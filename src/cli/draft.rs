@@ -8,20 +8,30 @@ use itertools::Itertools;
 use toml::Value;
 
 use super::bindings::{self, Bindings};
+use super::guesses::{Guess, add_graph_columns, element, guess, instance};
+use super::profile::Profile;
 use crate::data::Layout;
 use crate::error::{Error, Result};
 use crate::formats::program::read_program;
 use crate::formats::{Columns, GraphFile, Source, same_heading};
-use crate::io::Files;
+use crate::io::{DataSettings, Files};
 use crate::lp::Program;
 use crate::message::{one_line, unknown};
-use crate::problem::{Role, Schema};
+use crate::problem::{Parameter, Role, Schema};
 use crate::problems::{AnyKind, Graph, Setup};
+
+/// The rows that an element needs for each coefficient of its own.
+const ROWS: usize = 5;
+
+/// Marks a line that does not work until the user has filled it in.
+pub(super) const FILL: &str = "# CHECK and fill in";
 
 /// What `init` is given.
 pub(crate) struct Draft<'a> {
     pub kind: &'a dyn AnyKind,
     pub data: &'a Files,
+    /// How the tables are read.
+    pub reading: &'a DataSettings,
     pub graph: Option<&'a Path>,
     pub program: Option<&'a Path>,
     /// The parameters to predict; by default those that the kind is known for.
@@ -81,43 +91,6 @@ fn key(name: &str) -> String {
     if is_bare { name.to_owned() } else { quoted(name).to_string() }
 }
 
-/// The column that names an instance. If it `must` be guessed, it is the first for want of a better.
-fn instance(headings: &[(String, bool)], must: bool) -> Option<&str> {
-    let first = headings.first().filter(|_| must).map(|(heading, _)| heading.as_str());
-    guess(headings, "instance", &["date", "day", "scenario", "run"]).or(first)
-}
-
-/// One of our columns, and the user's heading for it.
-type Guess<'a> = (&'a str, Option<&'a str>);
-
-/// The heading for our column `name`: the same, or else the first that has one of the `words` in it.
-fn guess<'a>(headings: &'a [(String, bool)], name: &str, words: &[&str]) -> Option<&'a str> {
-    let all = || headings.iter().map(|(heading, _)| heading.as_str());
-    let has_word = |heading: &&str| {
-        heading.to_lowercase().split(|c: char| !c.is_alphabetic()).any(|word| word == name || words.contains(&word))
-    };
-    all()
-        .find(|heading| same_heading(heading, name))
-        .or_else(|| all().filter(has_word).min_by_key(|heading| heading.len()))
-}
-
-/// Adds the columns of the `graph`: its edges and their ends, and the numbers `asked` for.
-fn add_graph_columns<'a>(
-    columns: &mut Vec<Guess<'a>>,
-    graph: &'a [(String, bool)],
-    data: &'a [(String, bool)],
-    asked: &'a [String],
-) {
-    let shared = data.iter().find(|(heading, _)| graph.iter().any(|(other, _)| same_heading(heading, other)));
-    match columns.iter_mut().find(|(name, _)| *name == "edge") {
-        Some((_, heading)) => *heading = heading.or(shared.map(|(heading, _)| heading.as_str())),
-        None => columns.push(("edge", guess(graph, "edge", &["name", "id"]))),
-    }
-    columns.push(("from", guess(graph, "from", &["origin", "source", "start", "tail"])));
-    columns.push(("to", guess(graph, "to", &["destination", "target", "end", "head"])));
-    columns.extend(asked.iter().map(|name| (name.as_str(), guess(graph, name, &[]))));
-}
-
 /// The problem file's text. Each guess is marked `CHECK`.
 pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
     let placeholder =
@@ -138,23 +111,20 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
                 .collect::<Result<_>>()?
         }
     };
-    let headings: Vec<Vec<(String, bool)>> = files.iter().map(|path| Columns::survey(path)).collect::<Result<_>>()?;
+    let profiles: Vec<Profile> = files.iter().map(|path| Profile::of(request.source(path)?)).collect::<Result<_>>()?;
 
-    let mut columns: Vec<Guess<'_>> = vec![("instance", instance(&headings[0], bindings.is_some()))];
-    for (index, table) in schema.tables.iter().enumerate() {
-        columns.push((&table.element, guess(&headings[index], &table.element, &["name", "sku"])));
-        columns.extend(table.further_keys().map(|key| (key.as_str(), guess(&headings[index], key, &[]))));
+    let mut columns: Vec<Guess<'_>> = vec![("instance", instance(&profiles[0], bindings.is_some()))];
+    for (table, profile) in schema.tables.iter().zip(&profiles) {
+        columns.push((&table.element, element(profile, &table.element)));
+        columns.extend(table.further_keys().map(|key| (key.as_str(), guess(&profile.headings, key, &[]))));
     }
-    columns.extend(
-        schema
-            .parameters
-            .iter()
-            .map(|parameter| (parameter.name.as_str(), guess(&headings[parameter.table], &parameter.name, &[]))),
-    );
+    let parameters = schema.parameters.iter();
+    columns.extend(parameters.map(|own| (own.name.as_str(), guess(&profiles[own.table].headings, &own.name, &[]))));
 
-    let (graph_headings, asked) = (request.graph.map(Columns::survey).transpose()?, placeholder.graph_columns.take());
-    if let Some(own) = &graph_headings {
-        add_graph_columns(&mut columns, own, &headings[headings.len() - 1], &asked);
+    let asked = placeholder.graph_columns.take();
+    if let Some(path) = request.graph {
+        let own = Columns::survey(&request.source(path)?)?;
+        add_graph_columns(&mut columns, &own, &profiles[profiles.len() - 1].headings, &asked);
     }
 
     let predicted = predicted(schema, bindings.map_or(request.predict, |bindings| &bindings.predict))?;
@@ -177,29 +147,15 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
         text,
         "\n[data]\ntrain = {train}\nholdout = 0.2  # tests on the last fifth of the instances; or name a file under `test`\n"
     );
-    for &position in &predicted {
-        let parameter = &schema.parameters[position];
-        let is_ours = |heading: &str| columns.iter().any(|&(_, own)| own == Some(heading));
-        let (numbers, words): (Vec<_>, Vec<_>) = headings[parameter.table]
-            .iter()
-            .filter(|(heading, _)| !is_ours(heading))
-            .partition(|(_, numeric)| *numeric);
-        let list = |headings: Vec<&(String, bool)>| {
-            Value::from(headings.into_iter().map(|(heading, _)| quoted(heading)).collect_vec())
-        };
-        _ = write!(
-            text,
-            "\n[predict.{}]\n# CHECK: keep only what is known before the decision is made, and never the true value itself.\nfeatures = {}\n",
-            key(&parameter.name),
-            list(numbers)
-        );
-        if !words.is_empty() {
-            _ = writeln!(text, "# categorical = {}", one_line(&list(words).to_string()));
-        }
-        text += "# per_element = true  # each element gets coefficients of its own\n";
+    text += &toml::to_string(request.reading).map_err(Error::input)?;
+    if profiles.iter().filter_map(|own| own.dates.as_ref()).any(|dates| dates.is_ambiguous) {
+        _ = writeln!(text, "# dates = \"…\"  {FILL}: \"day-first\" or \"month-first\", as your dates may be either");
+    }
+    for parameter in predicted.iter().map(|&position| &schema.parameters[position]) {
+        text += &predict_table(schema, parameter, &profiles[parameter.table], &columns);
     }
     text += "\n[columns]\n";
-    for &(name, heading) in &columns {
+    for (name, heading) in &columns {
         _ = match heading {
             Some(heading) if same_heading(heading, name) => writeln!(text, "# {} = {}", key(name), quoted(heading)),
             Some(heading) => writeln!(text, "{name} = {}  # CHECK", quoted(heading)),
@@ -209,10 +165,50 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
             {
                 Ok(())
             }
-            None => writeln!(text, "# {name} = \"…\"  # CHECK: there is no column of this name"),
+            None => writeln!(text, "# {name} = \"…\"  {FILL}: there is no column of this name"),
         };
     }
     Ok(text)
+}
+
+/// The table `[predict.NAME]`, with every column of numbers that is not one of our `columns` or an identifier.
+fn predict_table(schema: &Schema, parameter: &Parameter, profile: &Profile, columns: &[Guess<'_>]) -> String {
+    let heading = |name: &str| columns.iter().find(|own| own.0 == name)?.1.as_deref();
+    let dates = profile.dates.as_ref().map(|dates| dates.heading.as_str());
+    let is_ours = |heading: &str| dates == Some(heading) || columns.iter().any(|own| own.1.as_deref() == Some(heading));
+    let others = profile.headings.iter().filter(|own| !is_ours(&own.0)).collect_vec();
+    let identifiers = profile.identifiers(&others);
+    let kept = |numeric: bool| {
+        others
+            .iter()
+            .filter(|own| own.1 == numeric && !identifiers.contains(&own.0.as_str()))
+            .map(|own| own.0.clone())
+            .collect_vec()
+    };
+    let (features, mut levels) = (kept(true), kept(false));
+    levels.extend(dates.map(|heading| format!("weekday({heading})")));
+
+    let table = &schema.tables[parameter.table];
+    let keys: Option<Vec<&str>> =
+        [&table.element].into_iter().chain(table.further_keys()).map(|key| heading(key)).collect();
+    let known = keys.zip(heading(&parameter.name)).filter(|_| !parameter.per_instance);
+    let differ = known.and_then(|(keys, target)| profile.differ_in_kind(&keys, target, ROWS * (features.len() + 1)));
+
+    let mut text = format!("\n[predict.{}]\n", key(&parameter.name));
+    text += "# CHECK: keep only what is known before the decision is made, and never the true value itself.\n";
+    _ = writeln!(text, "features = {}", Value::from(features));
+    if !identifiers.is_empty() {
+        _ = writeln!(text, "# Left out, as they look like identifiers: {}", one_line(&identifiers.join(", ")));
+    }
+    if !levels.is_empty() {
+        _ = writeln!(text, "# categorical = {}", one_line(&Value::from(levels).to_string()));
+    }
+    text + match differ {
+        Some(true) => {
+            "per_element = true  # CHECK: the elements differ in kind, so each gets coefficients of its own\n"
+        }
+        _ => "# per_element = true  # each element gets coefficients of its own\n",
+    }
 }
 
 /// The positions of the parameters to predict: those `asked` for, or the first constraint, or the first of all.
@@ -248,6 +244,10 @@ fn program_head(path: &Value, Bindings { bind, others, recourse, .. }: &Bindings
 }
 
 impl Draft<'_> {
+    fn source(&self, path: &Path) -> Result<Source> {
+        Ok(Source::file(path).speaking(&self.reading.dialect()?))
+    }
+
     /// The program, if one is given, with what its names suggest.
     fn program(&self) -> Result<Option<(Program, Bindings)>> {
         let Some(path) = self.program else { return Ok(None) };
@@ -255,32 +255,40 @@ impl Draft<'_> {
             return Err(Error::input("--program goes with the kind `program`, and with one table"));
         };
         let program = read_program(path)?;
+        let profile = Profile::of(self.source(data)?)?;
         let bindings =
-            bindings::guess(&program, data, instance(&Columns::survey(data)?, true).unwrap_or_default(), self.predict)?;
+            bindings::guess(&program, &profile, &instance(&profile, true).unwrap_or_default(), self.predict)?;
         Ok(Some((program, bindings)))
     }
 
     /// The lines before the first table. A correction is named if a constraint is predicted, so that it `corrects`.
     fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>], corrects: bool) -> String {
         let mut text = String::new();
-        let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1;
+        let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1.as_deref();
         let heading = &|name: &str| guessed(name).unwrap_or(name).to_owned();
         // The guesses may be wrong. Once they are checked, training reports any fault of the graph.
-        let graph = self.graph.and_then(|path| GraphFile { source: Source::file(path), heading }.graph().ok());
+        let graph = self.graph.and_then(|path| GraphFile { source: self.source(path).ok()?, heading }.graph().ok());
         let nodes = || graph.iter().flat_map(Graph::nodes).map(String::as_str);
         for key in self.kind.keys() {
             _ = match (key.as_str(), self.graph) {
                 ("graph", Some(path)) => writeln!(text, "graph = {}", self.relative(path)),
-                ("graph", None) => writeln!(text, "graph = \"edges.csv\"  # CHECK: a CSV file of edge, from and to"),
-                ("source", _) => writeln!(text, "source = {}  # CHECK", quoted(nodes().next().unwrap_or("…"))),
-                ("sink", _) => writeln!(text, "sink = {}  # CHECK", quoted(nodes().last().unwrap_or("…"))),
-                _ => writeln!(text, "{key} = \"…\"  # CHECK"),
+                ("graph", None) => writeln!(text, "graph = \"edges.csv\"  {FILL}: a CSV file of edge, from and to"),
+                ("source", _) => {
+                    writeln!(text, "source = {}  # CHECK: a node, or a column", quoted(nodes().next().unwrap_or("…")))
+                }
+                ("sink", _) => {
+                    writeln!(text, "sink = {}  # CHECK: a node, or a column", quoted(nodes().last().unwrap_or("…")))
+                }
+                _ => writeln!(text, "{key} = \"…\"  {FILL}"),
             };
         }
+        if self.kind.optional_keys().contains(&"undirected") {
+            text += "# undirected = true  # CHECK: set this if every edge may be taken both ways\n";
+        }
         for (position, parameter) in schema.parameters.iter().enumerate() {
-            let has_column = columns.iter().any(|&(name, heading)| name == parameter.name && heading.is_some());
+            let has_column = columns.iter().any(|(name, heading)| *name == parameter.name && heading.is_some());
             if parameter.per_instance && !has_column && !predicted.contains(&position) {
-                _ = writeln!(text, "{} = 100  # CHECK: your number, or a column's name", parameter.name);
+                _ = writeln!(text, "{} = 100  {FILL}: your number, or a column's name", parameter.name);
             }
         }
         let corrections = self.kind.corrections();

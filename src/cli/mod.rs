@@ -15,9 +15,12 @@ mod context;
 mod create;
 mod draft;
 mod families;
+mod guesses;
 mod interrupt;
 mod landscape;
+mod profile;
 mod records;
+mod report;
 mod scores;
 mod train;
 
@@ -56,6 +59,8 @@ enum Command {
     Train(train::Train),
     /// Score a model, or another tool's predictions, by post-hoc regret
     Evaluate(apply::Evaluate),
+    /// Write a page that says what a model saves against today's forecast
+    Report(report::Report),
     /// Predict and decide for new data
     Decide(apply::Decide),
     /// Show the exact loss over one coefficient
@@ -97,6 +102,7 @@ pub fn run<S: Into<OsString> + Clone>(arguments: impl IntoIterator<Item = S>, ca
     let command = || match &cli.command {
         Command::Train(command) => command.run(&context),
         Command::Evaluate(command) => command.run(&context),
+        Command::Report(command) => command.run(&context),
         Command::Decide(command) => command.run(&context),
         Command::Landscape(command) => command.run(&context),
         Command::Compare(command) => command.run(&context),

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::json;
 
 use super::console::{Console, table};
@@ -10,8 +12,19 @@ use crate::data::{Dataset, Predicted, Predictions};
 use crate::error::{ErrorKind, Result};
 use crate::io::{HeldOut, Splits};
 use crate::message::{one_line, rounded};
+use crate::problem::Sense;
 use crate::train::{Method, Run, Search, StopReason, Trained, Training, ridge};
 use crate::workflow::{Regrets, summary};
+
+const PARTS: [&str; 3] = ["train", "valid", "test"];
+
+pub(super) const REGRET: &str =
+    "Regret is how much worse the decisions turn out than the optimum, which knows the true values. Lower is better.";
+
+/// What an objective of this `sense` is called.
+pub(super) fn objective(sense: Sense) -> &'static str {
+    if sense == Sense::Maximize { "gain" } else { "cost" }
+}
 
 /// The mean regret of `model` on each part, as far as `budget` reaches. It is infinite where an instance has no plan.
 pub(super) fn regrets(splits: &Splits, model: &dyn Predictions, budget: &Budget) -> Result<Regrets> {
@@ -94,35 +107,27 @@ impl Scores {
         summary["ridge"] = parts(ridge);
         summary["margin"] = margin.map(parts).into();
 
+        let sense = splits.train.task().schema().sense;
+        let data = [Some(&splits.train), splits.valid.as_ref(), splits.test.as_ref()];
+        let optima = data.map(|data| data.map(|data| data.optima().iter().sum::<f64>() / data.len() as f64));
+        for ((part, optimum), regret) in PARTS.iter().zip(optima).zip(after) {
+            summary[format!("{part}_objective")] = optimum.zip(regret).map(|(a, b)| a + sense.sign() * b).into();
+        }
+
         console.result(&summary, || {
             let rows = [
-                before.map(|before| ("start".into(), before)),
-                Some((method.to_string(), after)),
-                (method != Method::Ridge).then(|| ("ridge".into(), ridge)),
-                margin.map(|margin| ("margin".into(), margin)),
+                Some((method.name(), after)),
+                before.filter(|&own| own != ridge).map(|before| ("start", before)),
+                (method != Method::Ridge).then_some(("ridge", ridge)),
+                margin.map(|margin| ("margin", margin)),
+                Some(("optimum", optima.map(|optimum| optimum.map(|_| 0.0)))),
             ];
-            let headings = ["train", "valid", "test"]
-                .into_iter()
-                .zip(present)
-                .filter_map(|(name, present)| present.then_some(name));
-            let header = ["mean regret"].into_iter().chain(headings).map(String::from).collect();
-            let row = |(name, regrets): (String, Regrets)| {
-                let shown = regrets.into_iter().zip(present).filter(|&(_, present)| present);
-                [name]
-                    .into_iter()
-                    .chain(shown.map(|(regret, _)| regret.map_or("-".into(), |regret| rounded(regret, 6))))
-                    .collect()
-            };
             let work = match (trained.effort, trained.search.zip(trained.history.last())) {
                 (Some(effort), _) => {
                     format!("{} run(s), {} epochs, {} solver calls, ", effort.runs, effort.epochs, effort.solver_calls)
                 }
-                (None, Some((Search::Window, last))) => format!("{} round(s) on windows of each line, ", last.round),
-                (None, Some((Search::WholeLine, last))) => format!("{} pass(es) on whole lines, ", last.round),
-                (None, Some((Search::Cached, last))) => format!("{} round(s) on cached decisions, ", last.round),
-                (None, Some((Search::Points, last))) => {
-                    format!("{} round(s) at a few points of each line, ", last.round)
-                }
+                (None, Some((Search::WholeLine, last))) => format!("{} pass(es), ", last.round),
+                (None, Some((_, last))) => format!("{} round(s), ", last.round),
                 (None, None) => String::new(),
             };
             let kept = saved.map_or("Not saved: --out names a file for the model.".into(), |path| {
@@ -145,10 +150,29 @@ impl Scores {
                 (None, _) => String::new(),
             };
             format!(
-                "{}\n\n{made_of}{held_out}{work}{} s ({stop}). {kept}",
-                table([header].into_iter().chain(rows.into_iter().flatten().map(row)), 1),
+                "{}\n\n{REGRET}\n{made_of}{held_out}Training took {work}{} s ({stop}). {kept}",
+                comparison(rows.into_iter().flatten(), optima, sense),
                 rounded(trained.seconds, 2)
             )
         })
     }
+}
+
+/// The regrets of the named `models` on each part that has one of the mean `optima`, and their objective on the last.
+fn comparison<'a>(models: impl Iterator<Item = (&'a str, Regrets)>, optima: Regrets, sense: Sense) -> String {
+    let parts = (0..PARTS.len()).filter(|&part| optima[part].is_some()).collect_vec();
+    let last = parts[parts.len() - 1];
+    // Models with the same figures share a row.
+    let mut rows = IndexMap::<Vec<String>, Vec<&str>>::new();
+    for (name, regrets) in models {
+        let achieved = optima[last].zip(regrets[last]).map(|(optimum, regret)| optimum + sense.sign() * regret);
+        let figures = parts.iter().map(|&part| regrets[part]).chain([achieved.filter(|own| !own.is_nan())]);
+        rows.entry(figures.map(|own| own.map_or("-".into(), |own| rounded(own, 6))).collect()).or_default().push(name);
+    }
+    let header = ["mean regret"].into_iter().chain(parts.iter().map(|&part| PARTS[part])).map(String::from);
+    let header = header.chain([format!("mean {} {}", PARTS[last], objective(sense))]).collect();
+    table(
+        [header].into_iter().chain(rows.into_iter().map(|(cells, names)| [vec![names.join(", ")], cells].concat())),
+        1,
+    )
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::problem::Outcome;
+use crate::problem::{Outcome, Sense};
 
 /// How a predictor's decisions fare on a [`Dataset`](super::Dataset).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,19 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
+    /// The mean true objective of the corrected decisions, with their penalties, for a problem of this `sense`.
+    pub fn mean_objective(&self, sense: Sense) -> f64 {
+        self.mean_optimum + sense.sign() * self.mean_regret
+    }
+
+    /// Its fields, and the mean objective.
+    #[doc(hidden)]
+    pub fn to_json(&self, sense: Sense) -> serde_json::Value {
+        let mut fields = serde_json::json!(self);
+        fields["mean_objective"] = self.mean_objective(sense).into();
+        fields
+    }
+
     /// Sums up `outcomes`, of which there must be at least one.
     pub fn of(outcomes: &[Outcome]) -> Self {
         let mean =

@@ -14,6 +14,9 @@ use crate::problem::{Role, Schema, lift_all};
 /// For each categorical feature, its levels and their shares of the training rows.
 pub(crate) type Levels = IndexMap<String, IndexMap<String, f64>>;
 
+/// For each numeric feature, what stands in for a missing cell: its mean in the training data.
+pub(crate) type Fills = IndexMap<String, f64>;
+
 /// How one parameter is predicted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Predicted {
@@ -27,6 +30,7 @@ pub struct Predicted {
     pub elements: Option<Vec<String>>,
     /// The categorical features from which some of `features` were made.
     pub(crate) levels: Levels,
+    pub(crate) fills: Fills,
     /// The order that the elements had in training, where the solver takes them as their rows have them.
     pub(crate) order: Vec<String>,
 }
@@ -41,6 +45,7 @@ impl Predicted {
             intercept: true,
             elements: None,
             levels: Levels::new(),
+            fills: Fills::new(),
             order: Vec::new(),
         }
     }
@@ -225,7 +230,7 @@ impl Layout {
         expect(&|| "parameters".into(), instance.truth.len(), schema.parameters.len())?;
         expect(&|| "feature matrices".into(), instance.features.len(), self.blocks.len())?;
         let mut sizes: Vec<Option<usize>> =
-            schema.tables.iter().map(|table| table.fixed.as_ref().map(Vec::len)).collect();
+            schema.tables.iter().map(|table| table.fixed.as_ref().filter(|_| !table.is_open).map(Vec::len)).collect();
         for (position, (parameter, values)) in schema.parameters.iter().zip(&instance.truth).enumerate() {
             let size = if parameter.per_instance { 1 } else { *sizes[parameter.table].get_or_insert(values.len()) };
             expect(&|| format!("values of `{}`", parameter.name), values.len(), size)?;

@@ -27,6 +27,7 @@ pub use evaluation::Evaluation;
 pub use folds::Folds;
 pub(crate) use instance::Names;
 pub use instance::{Features, Instance};
+pub(crate) use layout::Fills;
 pub(crate) use layout::Levels;
 pub use layout::{Layout, Predicted};
 pub use predictions::{Predictions, Predictor, Values};

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::parallel::try_map;
 use crate::piecewise::{Interval, Piecewise};
-use crate::problem::{Along, Loss};
+use crate::problem::{Along, Loss, Owner};
 
 /// The losses of this many instances are summed at once, while they are still in the processor's cache.
 const BATCH: usize = 512;
@@ -19,7 +19,11 @@ const BATCH: usize = 512;
 /// Why the loss of `data` cannot be built along a whole line, if it cannot.
 pub(crate) fn without_pieces(data: &Dataset) -> Option<String> {
     let program = ", as a program does unless the unknowns are in its objective, or in an LP's sides and bounds";
-    let why = if data.task().schema().tables[0].fields.is_some() { program } else { "" };
+    let why = if data.task().schema().tables[0].fields.as_ref().is_some_and(|own| own.owner == Owner::Program) {
+        program
+    } else {
+        ""
+    };
     (data.along() == Along::Points)
         .then(|| format!("the problem gives its loss only at points, and not along a line{why}"))
 }

@@ -37,6 +37,7 @@ use std::sync::Mutex;
 pub use file::{Experiment, Problems};
 pub use measures::{Measures, Point, Status};
 pub use outside::{Held, Learner, Predict};
+pub(crate) use report::markup;
 pub use report::{Cell, Figure, Rank, ReportTable};
 pub use results::{Results, Run, Sample, Setting};
 pub use statistics::{Difference, Estimate, Verdict};

@@ -10,7 +10,7 @@ use ndarray::{Array1, Array2};
 use super::fingerprint;
 use crate::data::{Dataset, Rows, Values};
 use crate::error::{Error, Result};
-use crate::io::{Definition, InMemory, Override, Project, Supplied};
+use crate::io::{DataSettings, Definition, InMemory, Override, Project, Supplied};
 use crate::problems::Catalog;
 
 /// Gives a prediction for each row of features.
@@ -69,7 +69,9 @@ impl Held {
     /// The project, with the experiment's `overrides`.
     pub(super) fn open(&self, overrides: &[Override], catalog: &Catalog) -> Result<Project> {
         let is_held = |key: &str| match key.split('.').next() {
-            Some("data") => self.supplied.train.is_some(),
+            Some("data") => {
+                self.supplied.train.is_some() && !DataSettings::READING.iter().any(|own| key.ends_with(own))
+            }
             Some("graph") => self.memory.graph.is_some(),
             Some("program") => self.memory.program.is_some(),
             _ => self.supplied.arrays.iter().any(|array| array == key),

@@ -1,5 +1,7 @@
 //! Means with standard errors, and paired differences with confidence intervals.
 
+use std::f64::consts::PI;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
 
@@ -78,6 +80,22 @@ impl Difference {
     pub fn on_one_split(by_instance: &[f64], by_seed: &[f64]) -> Self {
         let parts = variance_of_mean(by_instance).map(|part| [Some(part), variance_of_mean(by_seed)]);
         Self::new(mean(by_seed), &parts.into_iter().flatten().flatten().collect::<Vec<_>>())
+    }
+
+    /// From the difference on each instance, in order of time, where neighbours may be alike.
+    ///
+    /// The slowest waves of a series vary as its mean does, so the variance is taken from a few of them (the
+    /// equal-weighted cosine estimator: Lazarus, Lewis, Stock and Watson, 2018). Fewer waves bear longer memories.
+    pub fn over_time(differences: &[f64]) -> Self {
+        let (count, centre) = (differences.len() as f64, mean(differences));
+        let waves = (0.25 * count.powf(2.0 / 3.0)).round().max(3.0).min(count - 1.0);
+        let power = |wave: usize| {
+            let term =
+                |(at, value): (usize, &f64)| (value - centre) * (PI * wave as f64 * (at as f64 + 0.5) / count).cos();
+            2.0 / count * differences.iter().enumerate().map(term).sum::<f64>().powi(2)
+        };
+        let variance = (1..=waves as usize).map(power).sum::<f64>() / waves / count;
+        Self::new(centre, (waves > 0.0).then_some((variance, waves)).as_slice())
     }
 
     /// `parts` are variances that add up, each with its degrees of freedom (Welch and Satterthwaite).

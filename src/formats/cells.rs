@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::date_parts::Part;
 use super::number;
 
 /// One column's cells. Names are numbered in the order in which they first appear.
@@ -14,6 +15,8 @@ pub(crate) struct Cells {
     /// The heading as the file has it.
     pub heading: String,
     pub(super) position: usize,
+    /// The part of the file's dates that they are, if the file has no such column itself.
+    pub(super) part: Option<Part>,
 }
 
 impl Cells {
@@ -21,9 +24,10 @@ impl Cells {
         &self.names[self.codes[row] as usize]
     }
 
-    /// The number of the name in `cell`, unless that is empty.
-    pub(super) fn code_of(&mut self, cell: &str) -> Option<u32> {
-        let name = Some(number::name(cell)).filter(|name| !number::is_missing_name(name))?;
+    /// The number of the name in `cell`. Unless there may be `gaps`, a cell that says that it is missing has none.
+    pub(super) fn code_of(&mut self, cell: &str, gaps: bool) -> Option<u32> {
+        let name = Some(number::name(cell)).filter(|name| gaps || !number::is_missing_name(name))?;
+        let name = if name.is_empty() { number::MISSING.into() } else { name };
         Some(self.names.get_index_of(&*name).unwrap_or_else(|| self.names.insert_full(name.into_owned()).0) as u32)
     }
 }

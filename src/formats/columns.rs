@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use csv::StringRecord;
 
 use super::Cells;
+use super::date_parts::Part;
+use super::dates::DayOrder;
 use super::frame::{Frame, Source, row_name, row_place};
-use super::header::{Column, find_header, locate, reader, unquoted};
+use super::header::{Column, find_header, locate, reader, same_heading, unquoted};
 use super::number::{self, Mark};
 use super::quotes::{RowShape, stray};
-use super::text::{line_at, read_text};
+use super::table_file::read_table;
+use super::text::line_at;
 use crate::budget::Budget;
 use crate::error::{Error, Place, Result};
 
@@ -23,6 +26,8 @@ pub(crate) struct Columns {
     frame: Option<Frame>,
     wanted: Vec<Column>,
     found: Vec<Option<Cells>>,
+    /// What the user has said of the dates.
+    pub day_order: Option<DayOrder>,
 }
 
 fn start_of(record: &StringRecord) -> usize {
@@ -38,7 +43,7 @@ fn header_of(text: &str, path: &Path, wanted: &[Column]) -> Result<(u8, StringRe
     // Where no column is asked for, any may hold numbers.
     let numbers = if wanted.is_empty() { 1 } else { numbers };
     // A row may leave off the cells that may be blank.
-    let cells = cells.saturating_sub(wanted.iter().filter(|column| column.gaps).count()).max(2);
+    let cells = cells.saturating_sub(wanted.iter().filter(|column| column.may_be_cut()).count()).max(2);
     match stray(text, RowShape { delimiter, cells, numbers }) {
         Some((at, fault)) => Err(Error::input(format!("{fault}; remove it, or close it where the cell ends"))
             .at(Place::file(path).line(line_at(text, at)))),
@@ -46,66 +51,91 @@ fn header_of(text: &str, path: &Path, wanted: &[Column]) -> Result<(u8, StringRe
     }
 }
 
+/// How many cells show whether a column has numbers.
+const SURVEYED: usize = 200;
+
 impl Columns {
-    /// The headings of the file at `path`, each with whether its first cells are numbers.
-    pub fn survey(path: &Path) -> Result<Vec<(String, bool)>> {
-        let text = read_text(path)?;
+    /// The headings of a file, each with whether its first cells are numbers.
+    pub fn survey(Source { path, dialect, .. }: &Source) -> Result<Vec<(String, bool)>> {
+        let text = read_table(path, dialect)?;
         let (delimiter, header) = header_of(&text, path, &[])?;
         let rows = reader(&text, delimiter).into_records().flatten().filter(|row| start_of(row) > start_of(&header));
-        let rows: Vec<StringRecord> = rows.take(200).collect();
-        let numeric = |position: usize| {
-            let mut cells = rows.iter().filter_map(|row| row.get(position)).map(unquoted);
-            cells.all(|cell| number::is_missing(cell) || number::parse(cell).is_ok())
-        };
+        // A column's first cells may all be missing, so each is judged by the first that are not.
+        let mut seen = vec![(0, true); header.len()];
+        for row in rows {
+            for ((count, numeric), cell) in seen.iter_mut().zip(&row).filter(|((count, _), _)| *count < SURVEYED) {
+                let cell = Some(unquoted(cell)).filter(|cell| !number::is_missing(cell));
+                (*count, *numeric) = (
+                    *count + usize::from(cell.is_some()),
+                    *numeric && cell.is_none_or(|own| number::parse(own).is_ok()),
+                );
+            }
+            if seen.iter().all(|own| own.0 == SURVEYED) {
+                break;
+            }
+        }
+        let numeric = |position: usize| seen[position].0 > 0 && seen[position].1;
         let headings = header.iter().map(unquoted).enumerate().filter(|(_, heading)| !heading.is_empty());
         Ok(headings.map(|(position, heading)| (heading.to_owned(), numeric(position))).collect())
     }
 
-    /// Reads the `wanted` columns of the file at `path`.
-    fn read(path: &Path, wanted: Vec<Column>, budget: &Budget) -> Result<Self> {
-        let text = read_text(path)?;
-        let mut table =
-            Self { path: path.to_owned(), text, starts: Vec::new(), frame: None, wanted, found: Vec::new() };
-        let (delimiter, header) = header_of(&table.text, path, &table.wanted)?;
-        let found = table.locate_all(&header).map_err(|error| error.at(table.place_at(start_of(&header))))?;
-        (table.starts, table.found) = table.read_rows(delimiter, &header, found, budget)?;
-        if table.starts.is_empty() {
-            return Err(Error::input("there are no rows under the header").at(table.place_at(start_of(&header))));
+    /// Reads the `wanted` columns of a file or a frame.
+    pub fn of(Source { path, frame, dialect }: &Source, wanted: Vec<Column>, budget: &Budget) -> Result<Self> {
+        let text = if frame.is_some() { String::new() } else { read_table(path, dialect)? };
+        let (starts, found, day_order) = (Vec::new(), Vec::new(), dialect.dates);
+        let mut table = Self { path: path.clone(), text, starts, frame: frame.clone(), wanted, found, day_order };
+        let mut found = match frame {
+            Some(frame) => table.read_frame(frame)?,
+            None => table.read_text(budget)?,
+        };
+        for (column, cells) in table.wanted.iter().zip(&mut found) {
+            let Some((part, cells)) = cells.as_mut().and_then(|cells| Some((cells.part?, cells))) else { continue };
+            part.take(cells, column, day_order).map_err(|(row, message)| table.error(row, cells, message))?;
+            cells.heading.clone_from(&column.heading);
         }
-        Ok(table)
+        Ok(Self { found, ..table })
     }
 
-    /// Reads the `wanted` columns of a file or a frame.
-    pub fn of(Source { path, frame }: &Source, wanted: Vec<Column>, budget: &Budget) -> Result<Self> {
-        let Some(frame) = frame else { return Self::read(path, wanted, budget) };
-        let (text, starts, found) = Default::default();
-        let mut table = Self { path: path.to_owned(), text, starts, frame: Some(frame.clone()), wanted, found };
-        let header = frame.columns.iter().map(|(heading, _)| heading).collect();
-        let mut found = table.locate_all(&header).map_err(|error| error.at(Place::file(path)))?;
-        if frame.rows == 0 {
-            return Err(Error::input("there are no rows").at(Place::file(path)));
+    fn read_text(&mut self, budget: &Budget) -> Result<Vec<Option<Cells>>> {
+        let (delimiter, header) = header_of(&self.text, &self.path, &self.wanted)?;
+        let mut found = self.locate_all(&header).map_err(|error| error.at(self.place_at(start_of(&header))))?;
+        (self.starts, found) = self.read_rows(delimiter, &header, found, budget)?;
+        if self.starts.is_empty() {
+            return Err(Error::input("there are no rows under the header").at(self.place_at(start_of(&header))));
         }
-        for (column, cells) in table.wanted.iter().zip(&mut found) {
+        Ok(found)
+    }
+
+    fn read_frame(&self, frame: &Frame) -> Result<Vec<Option<Cells>>> {
+        let header = frame.columns.iter().map(|(heading, _)| heading).collect();
+        let mut found = self.locate_all(&header).map_err(|error| error.at(Place::file(&self.path)))?;
+        if frame.rows == 0 {
+            return Err(Error::input("there are no rows").at(Place::file(&self.path)));
+        }
+        for (column, cells) in self.wanted.iter().zip(&mut found) {
             let Some(cells) = cells else { continue };
             let filled = frame.columns[cells.position].1.fill(column, cells);
-            filled.map_err(|(row, message)| table.error(row, cells, message))?;
+            filled.map_err(|(row, message)| self.error(row, cells, message))?;
         }
-        table.found = found;
-        Ok(table)
+        Ok(found)
     }
 
     /// The headings of a file or a frame.
     pub fn headings(source: &Source) -> Result<Vec<String>> {
         Ok(match &source.frame {
             Some(frame) => frame.columns.iter().map(|(heading, _)| heading.clone()).collect(),
-            None => Self::survey(&source.path)?.into_iter().map(|(heading, _)| heading).collect(),
+            None => Self::survey(source)?.into_iter().map(|(heading, _)| heading).collect(),
         })
     }
 
     fn locate_all(&self, header: &StringRecord) -> Result<Vec<Option<Cells>>> {
-        let cells =
-            |position: usize| Cells { heading: unquoted(&header[position]).to_owned(), position, ..Cells::default() };
-        self.wanted.iter().map(|column| Ok(locate(column, &self.wanted, header)?.map(cells))).collect()
+        let cells = |column: &Column, position: usize| {
+            let heading = unquoted(&header[position]).to_owned();
+            let part = Part::of(&column.heading).filter(|_| !same_heading(&heading, &column.heading)).map(|own| own.0);
+            Cells { heading, position, part, ..Cells::default() }
+        };
+        let find = |column| Ok(locate(column, &self.wanted, header)?.map(|position| cells(column, position)));
+        self.wanted.iter().map(find).collect()
     }
 
     fn read_rows(
@@ -120,7 +150,7 @@ impl Columns {
         // Only cells that may be blank may be left off the end of a row.
         let may_lack = |position: &usize| {
             header[*position].trim().is_empty()
-                || columns.iter().any(|(column, cells)| column.gaps && cells.position == *position)
+                || columns.iter().any(|(column, cells)| column.may_be_cut() && cells.position == *position)
         };
         let shortest = header.len() - (0..header.len()).rev().take_while(may_lack).count();
         // The first cell with each decimal mark: its row's start, its heading and its text.
@@ -149,10 +179,9 @@ impl Columns {
                 let fail = |message: &str, cells: &Cells| {
                     Err(Error::input(message).at(self.place_at(start).column(format_args!("`{}`", cells.heading))))
                 };
-                if column.is_text {
-                    match cells.code_of(unquoted(cell)) {
+                if column.is_text || cells.part.is_some() {
+                    match cells.code_of(unquoted(cell), column.gaps) {
                         Some(code) => cells.codes.push(code),
-                        None if column.gaps => cells.codes.push(cells.names.insert_full(String::new()).0 as u32),
                         None => return fail(number::NO_NAME, cells),
                     }
                     continue;

@@ -1,7 +1,7 @@
 //! Dates and times of day, as exports spell them.
 
 use itertools::Itertools;
-use jiff::civil::{DateTime, Time, Weekday};
+use jiff::civil::{Date, DateTime, Time, Weekday};
 use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::Offset;
 
@@ -12,8 +12,26 @@ const DATES: [&str; 19] = [
 ];
 const TIMES: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M"];
 
+/// Which comes first in a date such as 03/04/2026.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum DayOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+/// What the user is asked where that is in doubt.
+pub(crate) const ASK: &str =
+    "write the dates as in 2026-03-01, or set dates = \"day-first\" or \"month-first\" under [data]";
+
+/// The usual ways to write a date that agree with `order`.
+pub(super) fn formats(order: Option<DayOrder>) -> impl Iterator<Item = &'static str> {
+    let barred = order.map(|order| if order == DayOrder::DayFirst { "%m %d" } else { "%d %m" });
+    DATES[..DATES.len() - 1].iter().copied().filter(move |format| barred.is_none_or(|own| !format.starts_with(own)))
+}
+
 /// The time of day in `text`, and how many seconds its zone is ahead of UTC.
-fn clock(text: &str) -> Option<(Time, i32)> {
+pub(super) fn clock(text: &str) -> Option<(Time, i32)> {
     TIMES.iter().find_map(|format| {
         let (time, used) = BrokenDownTime::parse_prefix(format, text).ok()?;
         let offset = match text[used..].trim() {
@@ -24,10 +42,25 @@ fn clock(text: &str) -> Option<(Time, i32)> {
     })
 }
 
-/// The moment that `text` names, if its date is written as `format` says. A time of day may follow.
+/// The date in `text`, and the time of day if one follows.
+pub(super) fn split(text: &str) -> (&str, Option<&str>) {
+    match text.find(':').map(|colon| text[..colon].rfind([' ', 'T', '_'])) {
+        Some(Some(cut)) if !text[..cut].trim().is_empty() => (&text[..cut], Some(&text[cut + 1..])),
+        Some(_) => ("", Some(text)),
+        None => (text, None),
+    }
+}
+
+/// The moment that `text` names, if its date is written as `format` says.
 fn moment(format: &str, text: &str) -> Option<DateTime> {
-    let cut = text.find(':').map_or(Some(text.len()), |colon| text[..colon].rfind([' ', 'T', '_']))?;
-    let words = text[..cut].split([' ', '-', '/', '.', ',']).filter(|word| !word.is_empty());
+    let (day, time) = split(text);
+    let (date, (time, ahead)) = (date(format, day)?, time.map_or(Some((Time::midnight(), 0)), clock)?);
+    date.to_datetime(time).checked_sub(jiff::SignedDuration::from_secs(ahead.into())).ok()
+}
+
+/// The date in `text`, if it is written as `format` says.
+pub(super) fn date(format: &str, text: &str) -> Option<Date> {
+    let words = text.split([' ', '-', '/', '.', ',']).filter(|word| !word.is_empty());
     let is_weekday = |word: &&str| ["%a", "%A"].iter().any(|format| BrokenDownTime::parse(format, word).is_ok());
     let words = words.skip_while(is_weekday).join(" ");
     if words.split(' ').count() != format.split(' ').count() || (format == "%Y%m%d" && words.len() != 8) {
@@ -39,9 +72,7 @@ fn moment(format: &str, text: &str) -> Option<DateTime> {
         (None, None) => date.set_day(Some(1)).ok()?,
         (None, Some(_)) => {}
     }
-    let date = date.to_date().ok().filter(|date| (1900..2200).contains(&date.year()))?;
-    let (time, ahead) = if cut == text.len() { (Time::midnight(), 0) } else { clock(&text[cut + 1..])? };
-    date.to_datetime(time).checked_sub(jiff::SignedDuration::from_secs(ahead.into())).ok()
+    date.to_date().ok().filter(|date| (1900..2200).contains(&date.year()))
 }
 
 /// The moment in `text`, if it starts with the year and so can be read in one way only.
@@ -69,7 +100,7 @@ pub(crate) enum Reading {
 }
 
 /// Reads the distinct `names` of a column as dates or times of day.
-pub(crate) fn read<S: AsRef<str>>(names: &[S]) -> Reading {
+pub(crate) fn read<S: AsRef<str>>(names: &[S], order: Option<DayOrder>) -> Reading {
     let names = || names.iter().map(AsRef::as_ref);
     if let Some(times) = names().map(clock).collect::<Option<Vec<_>>>() {
         return Reading::Times(places(&times));
@@ -79,9 +110,9 @@ pub(crate) fn read<S: AsRef<str>>(names: &[S]) -> Reading {
     if names().all(is_number) {
         return Reading::Other;
     }
-    let whole = |format: &&str| names().map(|name| moment(format, name)).collect::<Option<Vec<_>>>();
-    let (unlikely, usual) = DATES.split_last().expect("there are formats");
-    let orders = usual.iter().filter_map(whole).map(|moments| places(&moments)).unique().collect_vec();
+    let whole = |format: &str| names().map(|name| moment(format, name)).collect::<Option<Vec<_>>>();
+    let unlikely = DATES[DATES.len() - 1];
+    let orders = formats(order).filter_map(whole).map(|moments| places(&moments)).unique().collect_vec();
     match &orders[..] {
         [only] => Reading::Dates(only.clone()),
         [one, other, ..] => {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::Cells;
 use super::header::Column;
 use super::number::{self, Mark};
+use super::{Cells, Dialect};
 use crate::error::{Error, Place, Result};
 use crate::limits;
 
@@ -37,12 +37,23 @@ pub struct Source {
     pub path: PathBuf,
     /// The table, if it is in memory.
     pub frame: Option<Frame>,
+    pub(crate) dialect: Dialect,
 }
 
 impl Source {
     /// The file at `path`.
     pub fn file(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), frame: None }
+        Self { path: path.into(), frame: None, dialect: Dialect::default() }
+    }
+
+    /// A `frame`, which messages call `name`.
+    pub fn memory(name: &str, frame: Frame) -> Self {
+        Self { frame: Some(frame), ..Self::file(name) }
+    }
+
+    /// The same table, to be read in `dialect`.
+    pub(crate) fn speaking(&self, dialect: &Dialect) -> Self {
+        Self { dialect: dialect.clone(), ..self.clone() }
     }
 }
 
@@ -110,7 +121,7 @@ impl Series {
     /// Reads the series into `cells` as `column`, or gives the first bad row and what is wrong with it.
     pub(super) fn fill(&self, column: &Column, cells: &mut Cells) -> std::result::Result<(), (usize, String)> {
         let name = |text: &str, cells: &mut Cells, row: usize| {
-            cells.code_of(text).ok_or_else(|| (row, number::NO_NAME.to_owned()))
+            cells.code_of(text, column.gaps).ok_or_else(|| (row, number::NO_NAME.to_owned()))
         };
         let number = |text: &str, row: usize| match number::parse(text) {
             Ok((number, Mark::None | Mark::Point | Mark::PointOrThousands)) => Ok(number),
@@ -118,7 +129,7 @@ impl Series {
             Err(_) if column.gaps && number::is_missing(text) => Ok(f64::NAN),
             Err(message) => Err((row, message)),
         };
-        match (self, column.is_text) {
+        match (self, column.is_text || cells.part.is_some()) {
             (Self::Numbers(numbers), false) => {
                 let is_odd = |value: &f64| value.is_nan() || value.abs() > limits::MAGNITUDE;
                 for row in numbers.iter().positions(is_odd) {

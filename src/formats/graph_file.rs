@@ -1,6 +1,7 @@
-//! A graph as a CSV file of `edge`, `from` and `to`.
+//! A graph as a CSV file of `from` and `to`, and perhaps `edge`.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::number::{folded, look_alikes};
 use super::{Column, Columns, Source, same_heading};
@@ -25,6 +26,7 @@ impl GraphFile<'_> {
             let heading = if name == "edge" && !has(&theirs) && has(name) { name } else { &theirs };
             Column {
                 hint: format!("Under a problem file's [columns], {name} = \"…\" gives yours."),
+                optional: name == "edge" && theirs == name,
                 ..Column::names(heading)
             }
         }))
@@ -33,14 +35,19 @@ impl GraphFile<'_> {
     pub fn graph(&self) -> Result<Graph> {
         let wanted = self.columns(["edge", "from", "to"])?;
         let table = Columns::of(&self.source, wanted.to_vec(), &Budget::default())?;
-        let [edges, from, to] = wanted.map(|column| table.names(&column.heading));
-        if let Some(row) = (0..table.rows()).find(|&row| edges.codes[row] as usize != row) {
-            let first = table.row_name(edges.codes[row] as usize);
-            return Err(table.error(
-                row,
-                edges,
-                format!("edge `{}` is also on {first}; give each edge its own name", edges.name(row)),
-            ));
+        let (edges, [from, to]) =
+            (table.get(&wanted[0].heading, true), [1, 2].map(|at| table.names(&wanted[at].heading)));
+        let name =
+            |row| edges.map_or_else(|| format!("{}/{}", from.name(row), to.name(row)), |own| own.name(row).into());
+        let mut firsts = FxHashMap::default();
+        if let Some((first, row)) = (0..table.rows()).find_map(|row| Some((firsts.insert(name(row), row)?, row))) {
+            let advice = if edges.is_some() { "" } else { ", in a column `edge` here and in the data" };
+            let message = format!(
+                "edge `{}` is also on {}; give each edge its own name{advice}",
+                name(row),
+                table.row_name(first)
+            );
+            return Err(table.error(row, edges.unwrap_or(from), message));
         }
         let nodes = from.names.iter().chain(&to.names).unique();
         if let Some([a, b]) = look_alikes(nodes, folded) {
@@ -51,15 +58,16 @@ impl GraphFile<'_> {
             let message = format!("`{a}` and `{b}` would be two nodes; spell them alike, or rename one");
             return Err(table.error(row, cells, message));
         }
-        Graph::new((0..table.rows()).map(|row| (edges.name(row), from.name(row), to.name(row))))
-            .map_err(|error| error.at(Place::file(&self.source.path)))
+        let graph = Graph::new((0..table.rows()).map(|row| (name(row), from.name(row).into(), to.name(row).into())));
+        let graph = graph.map_err(|error| error.at(Place::file(&self.source.path)))?;
+        Ok(if edges.is_some() { graph } else { graph.named_by_ends() })
     }
 
     /// A number that is zero or more for each edge.
     pub fn column(&self, name: &str) -> Result<Vec<f64>> {
-        let [edges, numbers] = self.columns(["edge", name])?;
+        let [from, numbers] = self.columns(["from", name])?;
         let heading = numbers.heading.clone();
-        let table = Columns::of(&self.source, vec![edges, Column { is_text: false, ..numbers }], &Budget::default())?;
+        let table = Columns::of(&self.source, vec![from, Column { is_text: false, ..numbers }], &Budget::default())?;
         let cells = table.numbers(&heading);
         match cells.numbers.iter().position(|&number| number < 0.0) {
             Some(row) => Err(table.error(

@@ -4,10 +4,11 @@ use csv::{Reader, ReaderBuilder, StringRecord};
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
+use super::date_parts::Part;
 use crate::error::{Error, Result};
 use crate::message::nearest;
 
-/// How far down the header may stand.
+/// How many rows may stand above the header.
 const TITLE_ROWS: usize = 30;
 
 /// A column to read.
@@ -18,7 +19,7 @@ pub(crate) struct Column {
     pub is_text: bool,
     /// Whether the file may lack it.
     pub optional: bool,
-    /// Whether a cell may be missing. It then reads as NaN, or as an empty name.
+    /// Whether a cell may be missing. It then reads as NaN, or as a name of its own.
     pub gaps: bool,
     /// What else the user could do, if the file lacks it.
     pub hint: String,
@@ -31,6 +32,17 @@ impl Column {
 
     pub fn names(heading: &str) -> Self {
         Self { is_text: true, ..Self::numbers(heading) }
+    }
+
+    /// Whether a row may end before it. Any other short row may as well have lost a cell in its middle.
+    pub(super) fn may_be_cut(&self) -> bool {
+        self.gaps && self.optional
+    }
+
+    /// Whether the column `heading` is this one, or has the dates that this one is a part of.
+    fn comes_from(&self, heading: &str) -> bool {
+        same_heading(heading, &self.heading)
+            || Part::of(&self.heading).is_some_and(|(_, own)| same_heading(heading, own))
     }
 }
 
@@ -67,9 +79,9 @@ pub(super) fn find_header(text: &str, wanted: &[Column]) -> Option<(u8, StringRe
             .into_records()
             .flatten()
             .filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
-        for row in rows.take(TITLE_ROWS) {
+        for row in rows.take(TITLE_ROWS + 1) {
             let words: Vec<&str> = row.iter().map(unquoted).filter(|cell| cell.contains(char::is_alphabetic)).collect();
-            let has = |column: &&Column| row.iter().any(|cell| same_heading(unquoted(cell), &column.heading));
+            let has = |column: &&Column| row.iter().any(|cell| column.comes_from(unquoted(cell)));
             let score = (wanted.iter().filter(has).count(), words.len());
             if score.0 == wanted.len() && score.0 > 1 {
                 return Some((delimiter, row));
@@ -94,6 +106,9 @@ pub(super) fn locate(column: &Column, wanted: &[Column], header: &StringRecord) 
         let taken = wanted.iter().any(|other| same_heading(cell, &other.heading));
         !taken && strsim::damerau_levenshtein(&unquoted(cell).to_lowercase(), &column.heading.to_lowercase()) == 1
     };
+    if let Some((_, dates)) = Part::of(&column.heading).filter(|_| positions.is_empty()) {
+        return locate(&Column { heading: dates.to_owned(), ..column.clone() }, wanted, header);
+    }
     let message = match positions[..] {
         [position] => return Ok(Some(position)),
         [] if column.optional && !(column.is_text && header.iter().any(is_slip)) => return Ok(None),

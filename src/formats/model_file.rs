@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::error::Category;
 use serde_json::{Map, Value};
 
+use super::model_entry::Entry;
 use super::number::array_order;
 use super::read_text;
-use crate::data::{Layout, Levels, Predicted};
+use crate::data::{Fills, Layout, Levels, Predicted};
 use crate::error::{Error, Place, Result};
 use crate::keyed;
 use crate::message::some_of;
-use crate::model::{Bases, LinearModel, Model, Regressor, Regressors, Stack};
+use crate::model::{LinearModel, Model, Regressors, Stack};
 
 /// The format of a file. That with stacks is the newest, and only they are written in it.
 const FORMAT: u64 = 1;
@@ -29,41 +30,12 @@ pub struct ModelFile {
     /// What else the file says: the method, its settings, the regret.
     #[serde(flatten)]
     pub notes: Map<String, Value>,
+    /// For each parameter, what stands in for a missing cell of each feature. Earlier versions take it for a note.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    fills: IndexMap<String, Fills>,
     parameters: IndexMap<String, Entry>,
     #[serde(skip)]
     path: PathBuf,
-}
-
-/// One parameter's predictor, or one element's.
-#[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields)]
-struct Entry {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    intercept: Option<f64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    coefficients: Option<IndexMap<String, f64>>,
-    /// A regressor's inputs, in order.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    features: Option<Vec<String>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    regressor: Option<Arc<Regressor>>,
-    /// A stack's bases. The coefficients are then those of its head, and the elements have only their names.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    bases: Option<Arc<Bases>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    elements: Option<IndexMap<String, Entry>>,
-    #[serde(skip_serializing_if = "Levels::is_empty")]
-    levels: Levels,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    order: Vec<String>,
-}
-
-impl Entry {
-    /// The entry with one `set` of coefficients, of which the intercept is last.
-    fn linear(features: &[String], set: &[f64]) -> Self {
-        let coefficients = features.iter().cloned().zip(set.iter().copied()).collect();
-        Self { intercept: set.last().copied(), coefficients: Some(coefficients), ..Self::default() }
-    }
 }
 
 /// One parameter's coefficients, as arrays.
@@ -147,7 +119,9 @@ impl ModelFile {
         };
         let parameters = model.layout().blocks().iter().enumerate().map(parameter).collect();
         let format = if matches!(model, Model::Stack(_)) { WITH_STACKS } else { FORMAT };
-        Self { format, notes: Map::new(), parameters, path: PathBuf::new() }
+        let blocks = model.layout().blocks().iter().filter(|block| !block.fills.is_empty());
+        let fills = blocks.map(|block| (block.name.clone(), block.fills.clone())).collect();
+        Self { format, notes: Map::new(), fills, parameters, path: PathBuf::new() }
     }
 
     /// The file in which each of `parameters` has the same `coefficients`, and an intercept of zero.
@@ -157,7 +131,7 @@ impl ModelFile {
     ) -> Self {
         let entry = Entry { intercept: Some(0.0), coefficients: Some(coefficients.clone()), ..Entry::default() };
         let parameters = parameters.map(|name| (name.clone(), entry.clone())).collect();
-        Self { format: FORMAT, notes: Map::new(), parameters, path: PathBuf::new() }
+        Self { format: FORMAT, notes: Map::new(), fills: IndexMap::new(), parameters, path: PathBuf::new() }
     }
 
     /// Reads the model file at `path`.
@@ -219,7 +193,11 @@ impl ModelFile {
         let entry = self.entry(name)?;
         let elements = entry.elements.as_ref().map(|elements| elements.keys().cloned().collect());
         let predicted = make(entry.levels.clone(), elements).map_err(|error| self.mismatch(error))?;
-        Ok(Predicted { order: entry.order.clone(), ..predicted })
+        Ok(Predicted {
+            order: entry.order.clone(),
+            fills: self.fills.get(name).cloned().unwrap_or_default(),
+            ..predicted
+        })
     }
 
     /// The model, in `layout`. Shared coefficients serve each element of a per-element layout.
@@ -308,7 +286,11 @@ impl ModelFile {
 
     /// The model in `layout`, to start training from.
     pub(crate) fn start(&self, layout: &Arc<Layout>) -> Result<LinearModel> {
-        self.model(layout)?.linear().cloned().map_err(|error| error.at(Place::file(&self.path)))
+        let mut file = self.clone();
+        for predicted in layout.blocks() {
+            file.parameters.get_mut(&predicted.name).into_iter().for_each(|entry| entry.take_levels(predicted));
+        }
+        file.model(layout)?.linear().cloned().map_err(|error| error.at(Place::file(&self.path)))
     }
 
     fn entry(&self, name: &str) -> Result<&Entry> {

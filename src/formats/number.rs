@@ -12,6 +12,9 @@ use crate::limits;
 /// What to say of an empty cell where a name is needed.
 pub(super) const NO_NAME: &str = "the cell is empty or NA; fill in a name, or remove the row";
 
+/// The level of a categorical feature's empty cells.
+pub(super) const MISSING: &str = "(missing)";
+
 /// How a cell marks its decimals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
@@ -26,7 +29,9 @@ pub(super) enum Mark {
 
 /// Whether `cell` says that there is no value.
 pub(crate) fn is_missing(cell: &str) -> bool {
-    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word))
+    ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", MISSING]
+        .iter()
+        .any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// The number in `cell`, or what is wrong with it.
@@ -57,6 +62,11 @@ fn mark(number: &str) -> Mark {
 /// Whether `cell` is a tool's word for a missing name. `none` and `Nan` may well be names.
 pub(crate) fn is_missing_name(cell: &str) -> bool {
     ["", "NA", "N/A", "#N/A", "<NA>", "NaN", "nan"].contains(&cell)
+}
+
+/// Whether the level `name` says that there is none. `NA` may be North America, and so stays a level apart.
+pub(crate) fn is_missing_level(name: &str) -> bool {
+    [MISSING, "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "null", "NULL", "?"].contains(&name)
 }
 
 #[cold]
@@ -132,6 +142,7 @@ pub(crate) fn are_numbers<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> 
 pub(crate) fn meaning(name: &str) -> String {
     let truth = ["false", "true"].iter().position(|word| name.eq_ignore_ascii_case(word));
     (truth.map(|truth| truth.to_string()))
+        .or_else(|| is_missing_level(name).then(|| MISSING.to_owned()))
         .or_else(|| dates::iso(name).map(|moment| moment.to_string()))
         .or_else(|| dates::nanoseconds(name).map(|count| format!("{count} nanoseconds")))
         .unwrap_or_else(|| name.to_owned())

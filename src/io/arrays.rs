@@ -45,7 +45,7 @@ fn element_keys(spec: &problem::Table, count: usize) -> Result<(Vec<String>, Vec
     let (what, width) = (&spec.element, parts.len().max(1));
     match &spec.fixed {
         Some(names) if names.len() * width != count => {
-            let whole = if spec.fields.is_some() { "program" } else { "graph" };
+            let whole = spec.fields.as_ref().map_or("graph", |fields| fields.owner_name());
             Err(Error::input(format!("an instance has {count} values, and the {whole} has {} {what}s", names.len())))
         }
         Some(names) => Ok((array_order(names).into_iter().map(|place| names[place].clone()).collect(), parts)),

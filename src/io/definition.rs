@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use toml::Value;
 
-use super::settings::{Files, PredictSettings, Settings};
+use super::settings::{DataSettings, Files, PredictSettings, Settings};
 use crate::error::{Error, Result};
 use crate::formats::program::read_program;
 use crate::formats::{Frame, GraphFile, Override, Source, TomlFile, number};
@@ -116,6 +116,7 @@ fn kind<'a>(settings: &Settings, catalog: &'a Catalog) -> Result<&'a dyn AnyKind
 fn stray_key(typed: &str, known: &[&str], catalog: &Catalog) -> String {
     let tables = [
         ("train", Training::keys(&catalog.methods)),
+        ("data", DataSettings::READING.map(String::from).to_vec()),
         ("predict.NAME", PredictSettings::KEYS.map(String::from).to_vec()),
     ];
     let inner = tables.iter().flat_map(|(_, keys)| keys).map(String::as_str);
@@ -172,9 +173,11 @@ impl Reader<'_> {
     }
 
     fn with_graph<T>(&self, read: impl Fn(GraphFile<'_>) -> Result<T>) -> Result<T> {
-        let frame = self.memory.graph.clone();
-        let path = if frame.is_some() { "graph".into() } else { self.file("graph")? };
-        read(GraphFile { source: Source { path, frame }, heading: &|name| self.settings.heading(name) })
+        let source = match self.memory.graph.clone() {
+            Some(frame) => Source::memory("graph", frame),
+            None => Source::file(self.file("graph")?).speaking(&self.settings.data.dialect()?),
+        };
+        read(GraphFile { source, heading: &|name| self.settings.heading(name) })
     }
 }
 

@@ -1,5 +1,6 @@
 //! From a table's cells to an instance's parameters and feature matrices.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -12,9 +13,9 @@ use super::sheets::Sheets;
 use crate::data::{Features, Names, Predicted};
 use crate::error::{Place, Result};
 use crate::formats::Cells;
-use crate::formats::number::meaning;
+use crate::formats::number::{is_missing_level, meaning};
 use crate::limits;
-use crate::message::some_of;
+use crate::message::{nearest, some_of};
 use crate::problem::Parameter;
 use crate::problems::Amount;
 
@@ -31,7 +32,8 @@ fn known_levels<'a>(cells: &Cells, levels: &'a IndexMap<String, f64>) -> Vec<Opt
 /// A factor of a column of the feature matrix, ready to read.
 enum Reader<'a> {
     Constant(f64),
-    Numbers(&'a [f64]),
+    /// The cells, and what stands in for a missing one.
+    Numbers(&'a Cells, Option<f64>),
     /// Each row's level, and what each level stands for.
     Levels(&'a [u32], Vec<f64>),
 }
@@ -41,7 +43,9 @@ pub(super) struct Encoder<'a> {
     recipe: &'a Recipe,
     predicted: &'a Predicted,
     sheet: &'a Sheet,
-    columns: Vec<Vec<Reader<'a>>>,
+    columns: Vec<Vec<(&'a str, Reader<'a>)>>,
+    /// A feature that each row takes from another, to see what it is worth.
+    swap: Option<(&'a str, &'a [usize])>,
     /// The columns of the table that are called as a product is, each with that product's position.
     namesakes: Vec<(usize, &'a Cells)>,
     /// For each categorical feature, the model's level for each name of the sheet.
@@ -77,7 +81,7 @@ impl<'a> Encoder<'a> {
                 let stands_for = |known: &Option<&String>| known.map_or(share, |known| f64::from(known == level));
                 Reader::Levels(&cells.codes, known[factor.name.as_str()].iter().map(stands_for).collect())
             }
-            (_, Some(cells), None) => Reader::Numbers(&cells.numbers),
+            (_, Some(cells), None) => Reader::Numbers(cells, predicted.fills.get(&factor.name).copied()),
             (source, None, _) => Reader::Constant(source.number().expect("feature columns are not optional")),
         };
         let expanded = recipe.expand(&predicted.levels)?;
@@ -86,11 +90,19 @@ impl<'a> Encoder<'a> {
             Some((column, headings.iter().find_map(|heading| sheet.table.get(heading, false))?))
         };
         let namesakes = expanded.iter().enumerate().filter_map(namesake).collect();
-        let columns = expanded.into_iter().map(|column| column.into_iter().map(reader).collect()).collect();
+        let columns = expanded
+            .into_iter()
+            .map(|column| column.into_iter().map(|own| (own.0.name.as_str(), reader(own))).collect())
+            .collect();
         let elements = predicted.elements.as_ref().map(|names| names.iter().map(String::as_str).zip(0..).collect());
         let texts = sheet.naming().map(|cells| cells.names.iter().cloned().collect()).collect();
         let naming = (sheet.naming().collect(), texts);
-        Ok(Self { recipe, predicted, sheet, columns, namesakes, known, elements, naming })
+        Ok(Self { recipe, predicted, sheet, columns, swap: None, namesakes, known, elements, naming })
+    }
+
+    /// The same, where row r has the feature `swap.0` of row `swap.1[r]`.
+    pub fn swapping(self, swap: (&'a str, &'a [usize])) -> Self {
+        Self { swap: Some(swap), namesakes: Vec::new(), ..self }
     }
 
     /// The features of the instance with these `rows`.
@@ -98,11 +110,19 @@ impl<'a> Encoder<'a> {
         let name = &self.recipe.parameter.name;
         let mut values = Array2::ones((rows.len(), self.columns.len()));
         for (readers, mut column) in self.columns.iter().zip(values.columns_mut()) {
-            for reader in readers {
-                let pairs = column.iter_mut().zip(rows);
+            for (factor, reader) in readers {
+                let swap = self.swap.filter(|swap| swap.0 == *factor);
+                let rows: Cow<'_, [usize]> =
+                    swap.map_or(rows.into(), |swap| rows.iter().map(|&row| swap.1[row]).collect());
+                let pairs = column.iter_mut().zip(&*rows);
                 match reader {
                     Reader::Constant(number) => pairs.for_each(|(value, _)| *value *= number),
-                    Reader::Numbers(numbers) => pairs.for_each(|(value, &row)| *value *= numbers[row]),
+                    Reader::Numbers(cells, fill) => {
+                        for (value, &row) in pairs {
+                            let number = cells.numbers[row];
+                            *value *= if number.is_nan() { self.stand_in(cells, *fill, row, &rows)? } else { number };
+                        }
+                    }
                     Reader::Levels(codes, meanings) => {
                         pairs.for_each(|(value, &row)| *value *= meanings[codes[row] as usize])
                     }
@@ -110,8 +130,9 @@ impl<'a> Encoder<'a> {
             }
         }
         for &(column, cells) in &self.namesakes {
-            let differs =
-                |&(&row, product): &(&usize, &f64)| (cells.numbers[row] - product).abs() > 1e-9 * product.abs();
+            let differs = |&(&row, product): &(&usize, &f64)| {
+                (cells.numbers[row] - product).abs() > 1e-9 * product.abs() && !self.is_filled(column, row)
+            };
             if let Some((&row, product)) = rows.iter().zip(values.column(column)).find(differs) {
                 let message = format!("this is not the product {product}, so either could be meant. {STAR}");
                 return Err(self.sheet.table.error(row, cells, message));
@@ -143,6 +164,23 @@ impl<'a> Encoder<'a> {
             })
         };
         Ok(features.owned_by(rows.iter().enumerate().map(owner).collect::<Result<_>>()?))
+    }
+
+    fn is_filled(&self, column: usize, row: usize) -> bool {
+        self.columns[column].iter().any(|own| matches!(own.1, Reader::Numbers(cells, _) if cells.numbers[row].is_nan()))
+    }
+
+    /// What the missing cell in `row` counts as. A feature of the whole instance may stand in another of its `rows`.
+    #[cold]
+    fn stand_in(&self, cells: &Cells, fill: Option<f64>, row: usize, rows: &[usize]) -> Result<f64> {
+        let others = rows.iter().map(|&row| cells.numbers[row]).take_while(|_| self.recipe.parameter.per_instance);
+        let unfilled =
+            "the cell is missing, and this model has no value for it; fill in a number, or train the model again";
+        others
+            .into_iter()
+            .find(|own| !own.is_nan())
+            .or(fill)
+            .ok_or_else(|| self.sheet.table.error(row, cells, unfilled))
     }
 
     /// A warning for each categorical feature that has levels in `rows` which training did not see, and for
@@ -177,9 +215,20 @@ pub(super) fn read_parameter(
     let (name, count) = (&parameter.name, if parameter.per_instance { 1 } else { rows.len() });
     let cells = match source {
         Amount::Number(number) => return Ok(vec![*number; count]),
-        Amount::Column(heading) => sheet.table.get(heading, false),
+        Amount::Column(heading) => sheet.table.get(heading, parameter.nodes.is_some()),
     };
     let Some(cells) = cells else { return Ok(vec![f64::NAN; count]) };
+    if let Some(nodes) = &parameter.nodes {
+        let node = cells.name(rows[0]);
+        if let Some(&row) = rows.iter().find(|&&row| cells.name(row) != node) {
+            let message = format!("an instance has one {name}, but {} has `{node}`", sheet.table.row_name(rows[0]));
+            return Err(sheet.table.error(row, cells, message));
+        }
+        let number = nodes.get_index_of(node).map(|own| own as f64).or(is_missing_level(node).then_some(f64::NAN));
+        let guess = || nearest(node, nodes.iter()).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        let absent = || sheet.table.error(rows[0], cells, format!("the graph has no node `{node}`{}", guess()));
+        return Ok(vec![number.ok_or_else(absent)?]);
+    }
     for (place, &row) in rows.iter().enumerate() {
         let same = if parameter.per_instance { 0 } else { parameter.repeats.as_ref().map_or(place, |own| own[place]) };
         let (value, first) = (cells.numbers[row], cells.numbers[rows[same]]);

@@ -8,13 +8,13 @@ use rayon::prelude::*;
 use super::encoder::{Encoder, read_parameter};
 use super::mapping::Mapping;
 use super::recipe::Recipe;
-use super::sheet::{Keys, Sheet, instance_name};
+use super::sheet::{Keys, Sheet};
 use super::sheets::Sheets;
-use super::{Files, arrays};
-use crate::data::{Dataset, Instance, Layout, Predicted};
+use super::{Files, arrays, gaps};
+use crate::data::{Dataset, Features, Instance, Layout, Predicted};
 use crate::error::{Error, Place, Result};
 use crate::formats::{Column, Source, TomlFile};
-use crate::message::unknown;
+use crate::message::{nearest, unknown};
 use crate::parallel::try_map;
 use crate::problem::{Role, Schema, Task};
 use crate::problems::Amount;
@@ -53,7 +53,10 @@ impl Loader {
     }
 
     pub fn warn(&self, new: impl IntoIterator<Item = String>) {
-        self.warnings.lock().expect("warnings are only appended").extend(new);
+        let mut warnings = self.warnings.lock().expect("warnings are only appended");
+        // A file may be read twice.
+        let new: Vec<String> = new.into_iter().filter(|own| !warnings.contains(own)).collect();
+        warnings.extend(new);
     }
 
     /// The file of `files` for each of the schema's tables, where it has one.
@@ -87,6 +90,15 @@ impl Loader {
                 let Amount::Column(heading) = source else { return None };
                 let predicted = self.mapping.recipes.iter().any(|recipe| recipe.position == position);
                 let hint = match parameter.role == Role::Penalty || predicted {
+                    _ if parameter.nodes.is_some() => {
+                        let nodes = parameter.nodes.iter().flat_map(|nodes| nodes.iter());
+                        let guess = nearest(heading, nodes).map(|near| format!("; did you mean `{near}`?"));
+                        format!(
+                            "As the {}, the graph has no node `{heading}` either{}",
+                            parameter.name,
+                            guess.unwrap_or(".".into())
+                        )
+                    }
                     _ if heading.parse::<f64>().is_ok_and(f64::is_finite) => {
                         "If that is a number, leave out its quotes.".into()
                     }
@@ -99,7 +111,8 @@ impl Loader {
                 // Only a revealed instance is charged a penalty.
                 let hidden = need == Need::ToPredict
                     || (need == Need::ToDecide && (predicted || parameter.role == Role::Penalty));
-                Some(Column { optional: hidden, gaps: hidden, hint, ..Column::numbers(heading) })
+                let is_text = parameter.nodes.is_some();
+                Some(Column { optional: hidden, gaps: true, is_text, hint, ..Column::numbers(heading) })
             });
             let features = self
                 .mapping
@@ -107,14 +120,17 @@ impl Loader {
                 .iter()
                 .filter(|recipe| need != Need::Truth && recipe.parameter.table == table)
                 .flat_map(Recipe::columns);
-            let mut columns: Vec<Column> = parameters.chain(features).collect();
+            let further = self.mapping.further.iter().filter(|own| own.0 == table).map(|own| own.1.clone());
+            let mut columns: Vec<Column> = parameters.chain(features).chain(further).collect();
             // Where a column serves twice, the stricter use counts.
             columns.sort_by_key(|column| column.optional);
-            self.sheet(path, table, &self.mapping.keys[table], columns)
+            self.sheet(&path.speaking(&self.mapping.dialect), table, &self.mapping.keys[table], columns)
         };
         let sheets: Vec<Sheet> = self.per_table(files)?.into_iter().enumerate().map(sheet).collect::<Result<_>>()?;
         self.warn(sheets.iter().flat_map(Sheet::near_misses));
-        Sheets::new(sheets)
+        let mut sheets = Sheets::new(sheets)?;
+        self.warn(gaps::settle(&mut sheets, schema, &self.mapping, need)?);
+        Ok(sheets)
     }
 
     /// Reads the `columns` of the schema's table number `table` from `source`.
@@ -151,16 +167,28 @@ impl Loader {
         try_map(instances.par_iter(), |&instance| {
             self.task.budget().check()?;
             let features = encoders.iter().map(|(table, encoder)| encoder.encode(sheets.rows(instance, *table)));
-            let (name, features) = (instance_name(sheets.key(instance)), features.collect::<Result<_>>()?);
+            let (name, features) = (sheets.name(instance), features.collect::<Result<_>>()?);
             Ok(Instance { name, truth: self.truth(sheets, instance)?, features })
         })
+    }
+
+    /// The features of `block` for each of `instances`, where row r has the feature `name` of row `swap[r]`.
+    pub fn swapped_features(
+        &self,
+        (sheets, instances): (&Sheets, &[usize]),
+        (layout, block): (&Layout, usize),
+        swap: (&str, &[usize]),
+    ) -> Result<Vec<Features>> {
+        let recipe = &self.mapping.recipes[block];
+        let encoder = Encoder::new(recipe, &layout.blocks()[block], sheets)?.swapping(swap);
+        try_map(instances.par_iter(), |&instance| encoder.encode(sheets.rows(instance, recipe.parameter.table)))
     }
 
     /// `instance` with its true parameters, and no features.
     pub fn bare_instance(&self, sheets: &Sheets, instance: usize) -> Result<Instance> {
         let truth = self.truth(sheets, instance)?;
         let features = self.mapping.recipes.iter().map(|own| Array2::zeros((truth[own.position].len(), 0))).collect();
-        Ok(Instance::new(instance_name(sheets.key(instance)), truth, features))
+        Ok(Instance::new(sheets.name(instance), truth, features))
     }
 
     /// The data set of such `instances`.
@@ -170,7 +198,7 @@ impl Loader {
     }
 
     /// Solves the `instances` of `sheets` for their true optima.
-    pub(super) fn dataset(&self, sheets: &Sheets, instances: Vec<Instance>, layout: &Arc<Layout>) -> Result<Dataset> {
+    pub fn dataset(&self, sheets: &Sheets, instances: Vec<Instance>, layout: &Arc<Layout>) -> Result<Dataset> {
         let file = sheets.0[0].table.path();
         let data = Dataset::with_layout(&self.task, layout, instances)
             .map_err(|error| self.file.locate(error).at(Place::file(file)))?;

@@ -6,11 +6,11 @@ use toml::Value;
 use super::definition::{Definition, amount};
 use super::order::{Order, Rule};
 use super::recipe::Recipe;
-use super::settings::{DataSettings, Files, Settings};
+use super::settings::{DataSettings, Files, Missing, Settings};
 use super::sheet::Keys;
 use crate::data::Layout;
 use crate::error::{Error, Result};
-use crate::formats::{TomlFile, number, same_heading};
+use crate::formats::{Column, Dialect, TomlFile, number, same_heading};
 use crate::message::unknown;
 use crate::problem::{Parameter, Role, Schema};
 use crate::problems::Amount;
@@ -23,6 +23,10 @@ pub(crate) struct Mapping {
     /// For each table, the columns that name its rows.
     pub keys: Vec<Keys>,
     pub recipes: Vec<Recipe>,
+    pub dialect: Dialect,
+    pub missing: Missing,
+    /// Further columns of numbers to read, each with its table.
+    pub further: Vec<(usize, Column)>,
 }
 
 /// Errors are under their keys, and not yet located.
@@ -77,7 +81,8 @@ pub(super) fn mapping(Definition { settings, file, task, remedy, .. }: &Definiti
         further: table.further_keys().map(|key| settings.heading(key)).collect(),
         order: if table.positional { order.clone() } else { Some(Order::By(Rule::Name)) },
     });
-    Ok(Mapping { keys: keys.collect(), sources, recipes })
+    let (dialect, missing) = (settings.data.dialect()?, settings.data.missing.unwrap_or_default());
+    Ok(Mapping { keys: keys.collect(), sources, recipes, dialect, missing, further: Vec::new() })
 }
 
 fn check_columns(settings: &Settings, schema: &Schema) -> Result<()> {

@@ -21,6 +21,7 @@ mod arrays;
 mod definition;
 mod encoder;
 mod fields;
+mod gaps;
 mod loader;
 mod mapping;
 mod order;
@@ -48,3 +49,6 @@ pub(crate) use settings::Settings;
 
 pub use crate::formats::program::{parse_program, read_program};
 pub use crate::formats::{ModelFile, Override};
+pub(crate) use predictions::{predictions_for, predictions_in};
+pub(crate) use settings::DataSettings;
+pub(crate) use sheets::Sheets;

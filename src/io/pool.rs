@@ -48,20 +48,22 @@ pub(crate) struct Pool<'a> {
 
 impl Pool<'_> {
     /// Trains on the instances `train` and tests on `test` or, if that is empty, on the project's test file.
-    pub fn split(&self, train: &[usize], test: &[usize]) -> Result<Splits> {
+    pub fn split<'a>(&'a self, train: &[usize], test: &[usize]) -> Result<Splits> {
         let (loader, schema) = (self.loader, self.loader.schema());
         self.train.0[0].check_long(&schema.tables[0])?;
-        let sorted = self.train.by_name(train.iter().copied());
+        let sorted = self.train.whole(train.iter().copied())?;
         let blocks =
             loader.mapping.recipes.iter().map(|recipe| recipe.learn(&self.train, &sorted)).collect::<Result<_>>();
         let layout = blocks.and_then(|blocks| Layout::new(schema, blocks));
         let layout = Arc::new(layout.map_err(|error| loader.file.locate(error.under("predict")))?);
 
         let [valid, listed] =
-            [&self.valid, &self.test].map(|sheets| sheets.as_ref().map(|all| (all, all.by_name(0..all.len()))));
-        let test = if test.is_empty() { listed } else { Some((&self.train, self.train.by_name(test.iter().copied()))) };
+            [&self.valid, &self.test].map(|sheets| sheets.as_ref().map(|all| (all, Vec::from_iter(0..all.len()))));
+        let test = if test.is_empty() { listed } else { Some((&self.train, test.to_vec())) };
         // All are read before any is solved, so that a start can be fitted even if the time runs out in solving.
-        let read = |(sheets, chosen): (_, Vec<usize>)| Ok((sheets, loader.instances(sheets, &chosen, &layout)?));
+        let read = |(sheets, chosen): (&'a Sheets, Vec<usize>)| {
+            Ok((sheets, loader.instances(sheets, &sheets.whole(chosen)?, &layout)?))
+        };
         let (train, valid, test) =
             (read((&self.train, sorted))?, valid.map(read).transpose()?, test.map(read).transpose()?);
         let solve = |(sheets, instances)| loader.dataset(sheets, instances, &layout);

@@ -10,9 +10,9 @@ use super::recipe::Recipe;
 use super::sheet::{Keys, Sheet, instance_name};
 use super::sheets::Sheets;
 use super::{Files, Loader, Selection};
-use crate::data::{Dataset, Instance, Values};
+use crate::data::{Dataset, Values};
 use crate::error::{Error, Place, Result};
-use crate::formats::{Column, Columns, Source, same_heading};
+use crate::formats::{Column, Columns, Dialect, Source, same_heading};
 use crate::parallel::try_map;
 use crate::problem::Parameter;
 use crate::problems::Amount;
@@ -28,18 +28,35 @@ pub(crate) fn load_predictions(
     files: &Files<Source>,
     selection: Selection,
 ) -> Result<(Dataset, Values)> {
-    let (Selection { sheets, instances }, recipes, sources) =
-        (selection, &loader.mapping.recipes, loader.per_table(files)?);
+    let Selection { sheets, instances } = selection;
+    let instances = sheets.whole(instances)?;
+    let bare = try_map(instances.par_iter(), |&instance| loader.bare_instance(&sheets, instance))?;
+    let values = predictions_for(loader, files, &sheets, &instances)?;
+    Ok((loader.bare_dataset(&sheets, bare)?, values))
+}
+
+/// The predictions in `files` for `instances` of `sheets`.
+pub(crate) fn predictions_for(
+    loader: &Loader,
+    files: &Files<Source>,
+    sheets: &Sheets,
+    instances: &[usize],
+) -> Result<Values> {
+    let (recipes, sources) = (&loader.mapping.recipes, loader.per_table(files)?);
     let columns: Vec<(Sheet, String)> = recipes.iter().map(|recipe| read(loader, recipe, &sources)).try_collect()?;
-    let both = try_map(sheets.by_name(instances.into_iter()).par_iter(), |&instance| {
-        let values =
-            recipes.iter().zip(&columns).map(|(recipe, column)| matched(&recipe.parameter, column, &sheets, instance));
-        Ok((loader.bare_instance(&sheets, instance)?, values.try_collect()?))
+    let values: Vec<Vec<Vec<f64>>> = try_map(instances.par_iter(), |&instance| {
+        recipes
+            .iter()
+            .zip(&columns)
+            .map(|(recipe, column)| matched(&recipe.parameter, column, sheets, instance))
+            .collect()
     })?;
-    let (instances, values): (Vec<Instance>, Vec<Vec<Vec<f64>>>) = both.into_iter().unzip();
 
     for (block, (recipe, (sheet, heading))) in recipes.iter().zip(&columns).enumerate() {
-        if instances.iter().zip(&values).all(|(instance, values)| instance.truth[recipe.position] == values[block]) {
+        let is_true = |(&instance, values): (&usize, &Vec<Vec<f64>>)| {
+            loader.truth(sheets, instance).is_ok_and(|truth| truth[recipe.position] == values[block])
+        };
+        if instances.iter().zip(&values).all(is_true) {
             let (file, own) = (sheet.table.path().display(), predicted_heading(heading));
             loader.warn([format!(
                 "{file}: the column `{heading}` that was scored holds the true values; call your predictions `{own}`"
@@ -48,14 +65,16 @@ pub(crate) fn load_predictions(
         let by_order = sheet.naming().count() == 0 && !recipe.parameter.per_instance;
         loader.warn(by_order.then(|| sheet.unnamed_warning("predictions are matched")));
     }
-    Ok((loader.bare_dataset(&sheets, instances)?, Values(values)))
+    Ok(Values(values))
 }
 
 /// The sheet and the column with the predictions of `recipe`'s parameter.
 fn read(loader: &Loader, recipe: &Recipe, sources: &[Option<&Source>]) -> Result<(Sheet, String)> {
     let Parameter { name, table, .. } = &recipe.parameter;
     let absent = || format!("the predictions for `{name}` need the table `{}`", loader.schema().tables[*table].name());
-    let source = sources[*table].ok_or_else(|| Error::input(absent()))?;
+    // Other tools write UTF-8, as we do, whatever the data was in.
+    let dialect = Dialect { encoding: None, ..loader.mapping.dialect.clone() };
+    let source = &sources[*table].ok_or_else(|| Error::input(absent()))?.speaking(&dialect);
     let Amount::Column(own) = &loader.mapping.sources[recipe.position] else {
         unreachable!("a predicted parameter has a column")
     };
@@ -67,7 +86,7 @@ fn read(loader: &Loader, recipe: &Recipe, sources: &[Option<&Source>]) -> Result
     let is_array = source.frame.as_ref().is_some_and(|frame| frame.stacked.is_some());
     let heading = choices.iter().find(is_there).filter(|_| !is_array).unwrap_or(own);
     let keys = Keys { order: Some(Order::By(Rule::Name)), ..loader.mapping.keys[*table].clone() };
-    Ok((loader.sheet(source, *table, &keys, vec![Column::numbers(heading)])?, heading.clone()))
+    Ok((loader.sheet(source, *table, &keys, vec![Column { gaps: true, ..Column::numbers(heading) }])?, heading.clone()))
 }
 
 /// The predictions of `parameter` for `instance` of `sheets`, matched to its elements by name.
@@ -95,10 +114,19 @@ fn matched(
         return Err(sheet
             .error(first, format!("the predictions for instance `{name}` do not name the same elements as {file}")));
     }
-    read_parameter(
-        sheet,
-        &rows,
-        &Parameter { non_negative: false, repeats: None, ..parameter.clone() },
-        &Amount::Column(heading.clone()),
-    )
+    let cells = sheet.table.numbers(heading);
+    if let Some(&row) = rows.iter().find(|&&row| cells.numbers[row].is_nan()) {
+        return Err(sheet.table.error(
+            row,
+            cells,
+            "the cell is empty, or a missing value; every element needs a prediction",
+        ));
+    }
+    predictions_in(sheet, &rows, parameter, heading)
+}
+
+/// The predictions of `parameter` that stand in these `rows` under `heading`.
+pub(crate) fn predictions_in(sheet: &Sheet, rows: &[usize], parameter: &Parameter, heading: &str) -> Result<Vec<f64>> {
+    let free = Parameter { non_negative: false, repeats: None, ..parameter.clone() };
+    read_parameter(sheet, rows, &free, &Amount::Column(heading.to_owned()))
 }

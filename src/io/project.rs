@@ -84,7 +84,8 @@ impl Project {
         settings.columns.extend(instance.map(|headings| ("instance".into(), headings.into())));
         settings.problem.retain(|key, _| !arrays.iter().any(|array| array == key));
         if train.is_some() {
-            settings.data = Default::default();
+            let data = &mut settings.data;
+            (data.train, data.valid, data.test, data.holdout) = Default::default();
         }
         let Self { definition, loader, parts: [own_train, own_valid, own_test] } = Self::new(definition)?;
         Ok(Self { definition, loader, parts: [train.or(own_train), valid.or(own_valid), test.or(own_test)] })
@@ -163,7 +164,7 @@ impl Project {
     /// Reads one part of the data, for a model of this `layout`.
     pub fn load_part(&self, part: Part, layout: &Arc<Layout>) -> Result<Dataset> {
         let Selection { sheets, instances } = self.select(part, Need::Everything)?;
-        let instances = self.loader.instances(&sheets, &sheets.by_name(instances.into_iter()), layout)?;
+        let instances = self.loader.instances(&sheets, &sheets.whole(instances)?, layout)?;
         self.loader.dataset(&sheets, instances, layout)
     }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::settings::PredictSettings;
 use super::sheet::Sheet;
 use super::sheets::Sheets;
-use crate::data::{Levels, Predicted};
+use crate::data::{Fills, Levels, Predicted};
 use crate::error::{Error, Result};
 use crate::formats::number::{meaning, name_order};
 use crate::formats::{Cells, Column, same_heading};
@@ -107,9 +107,12 @@ impl Recipe {
         let columns = |product: &Vec<Factor>| {
             let hint = if product.len() > 1 { STAR } else { "" };
             let column = |factor: &Factor| match &factor.source {
-                Amount::Column(heading) => {
-                    Some(Column { is_text: factor.categorical, hint: hint.into(), ..Column::numbers(heading) })
-                }
+                Amount::Column(heading) => Some(Column {
+                    is_text: factor.categorical,
+                    gaps: true,
+                    hint: hint.into(),
+                    ..Column::numbers(heading)
+                }),
                 Amount::Number(_) => None,
             };
             let namesakes = namesakes(product).into_iter();
@@ -120,7 +123,16 @@ impl Recipe {
     }
 
     pub(super) fn categorical(&self) -> impl Iterator<Item = &Factor> {
-        self.products.iter().flatten().filter(|factor| factor.categorical).unique_by(|factor| &factor.name)
+        self.factors().filter(|factor| factor.categorical)
+    }
+
+    fn factors(&self) -> impl Iterator<Item = &Factor> {
+        self.products.iter().flatten().unique_by(|factor| &factor.name)
+    }
+
+    /// The columns of `sheets` that the features are made from, under their names in the problem file.
+    pub fn named_cells<'a>(&'a self, sheets: &'a Sheets) -> impl Iterator<Item = (&'a str, &'a Cells)> {
+        self.factors().filter_map(|own| Some((own.name.as_str(), cells(&sheets.0[self.parameter.table], own)?)))
     }
 
     /// The layout that the training `instances` of `sheets` call for.
@@ -145,6 +157,22 @@ impl Recipe {
                 name_order(&names).into_iter().map(|place| (names[place].to_owned(), counts[place] as f64 / total));
             levels.insert(factor.name.clone(), shares.collect());
         }
+        let mut fills = Fills::new();
+        for (factor, cells) in
+            self.factors().filter(|own| !own.categorical).filter_map(|own| Some((own, cells(sheet, own)?)))
+        {
+            let numbers = rows().map(|(_, row)| cells.numbers[row]).filter(|number| !number.is_nan());
+            let (count, sum) = numbers.fold((0.0, 0.0), |(count, sum), number| (count + 1.0, sum + number));
+            if count == 0.0 {
+                let row = rows().next().map_or(0, |(_, row)| row);
+                return Err(sheet.table.error(
+                    row,
+                    cells,
+                    "every cell of this feature is missing in the training data",
+                ));
+            }
+            fills.insert(factor.name.clone(), sum / count);
+        }
         // Every instance has its elements in order, so with a graph this is the graph's order.
         let elements =
             || rows().map(|(place, row)| sheet.element_name(row, place)).collect::<IndexSet<_>>().into_iter().collect();
@@ -152,7 +180,7 @@ impl Recipe {
             instances.iter().rev().map(|&one| sheets.rows(one, self.parameter.table)).max_by_key(|rows| rows.len());
         let order = longest.filter(|_| sheet.goes_by_rows()).into_iter().flatten();
         let order = order.map(|&row| sheet.table.names(&sheet.keys.element).name(row).to_owned()).unique().collect();
-        Ok(Predicted { order, ..self.predicted(levels, self.settings.per_element.then(elements))? })
+        Ok(Predicted { order, fills, ..self.predicted(levels, self.settings.per_element.then(elements))? })
     }
 
     /// The layout with these `levels` and `elements`.
@@ -173,6 +201,7 @@ impl Recipe {
             intercept: self.settings.intercept,
             elements,
             levels,
+            fills: Fills::new(),
             order: Vec::new(),
         })
     }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 use toml::Value;
 
 use super::order::Order;
-use crate::formats::Source;
+use crate::error::Result;
+use crate::formats::dates::DayOrder;
+use crate::formats::{Dialect, Source, encoding};
 
 /// A problem file. Missing keys are reported when a [`Project`](super::Project) is made from it.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -67,6 +69,37 @@ pub(crate) struct DataSettings {
     pub test: Option<Files>,
     /// In place of `test`: the latest share of the instances of `train`.
     pub holdout: Option<f64>,
+    /// The sheet of a workbook that has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+    /// That of text files which are not UTF-8.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dates: Option<DayOrder>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Missing>,
+}
+
+/// What becomes of missing cells and rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Missing {
+    /// A feature is filled in, and an instance that lacks anything else is left out.
+    #[default]
+    Fill,
+    Refuse,
+}
+
+impl DataSettings {
+    /// The keys that say how tables are read.
+    pub const READING: [&str; 4] = ["sheet", "encoding", "dates", "missing"];
+
+    pub fn dialect(&self) -> Result<Dialect> {
+        let encoding =
+            self.encoding.as_deref().map(encoding).transpose().map_err(|error| error.under("data.encoding"))?;
+        Ok(Dialect { sheet: self.sheet.clone(), encoding, dates: self.dates })
+    }
 }
 
 /// The files of one part of the data.

@@ -46,7 +46,39 @@ pub(crate) struct Sheet {
     pub keys: Keys,
     /// Each instance's rows in element order, under its key. Instances are in the order of the file.
     pub instances: IndexMap<Vec<String>, Vec<usize>, FxBuildHasher>,
+    /// What some of them lack, by their number. Those that lack a row have theirs in the order of the file.
+    pub lacks: FxHashMap<usize, Lack>,
 }
+
+/// Why an instance cannot be used.
+pub(crate) enum Lack {
+    /// It has no row for an element. `row` is one that it has.
+    Row {
+        row: usize,
+        message: String,
+    },
+    Cell {
+        row: usize,
+        heading: String,
+    },
+}
+
+impl Lack {
+    /// The error at its place in `sheet`, with `more` after its message.
+    pub fn error(&self, sheet: &Sheet, more: &str) -> Error {
+        match self {
+            Self::Row { row, message } => Error::input(format!("{message}{more}")).at(sheet.table.place(*row)),
+            Self::Cell { row, heading } => {
+                let message =
+                    format!("the cell is empty, or a missing value; fill it in, or remove the instance{more}");
+                Error::input(message).at(sheet.table.place(*row).column(format_args!("`{heading}`")))
+            }
+        }
+    }
+}
+
+/// The places of an instance's rows in the order of its elements, or what to say of an element that has none.
+pub(super) type Ordered = std::result::Result<Vec<usize>, String>;
 
 /// How messages and exports call the instance with this key.
 pub(super) fn instance_name(key: &[String]) -> String {
@@ -76,6 +108,7 @@ impl Sheet {
             table: Columns::of(source, columns.collect(), budget)?,
             keys: keys.clone(),
             instances: IndexMap::default(),
+            lacks: FxHashMap::default(),
         };
         let mut instances = sheet.gather();
         let by_rows = sheet.goes_by_rows();
@@ -83,7 +116,7 @@ impl Sheet {
             sheet.check_agreement(&[], instances.iter())?;
         }
         let mut previous: Option<(Vec<u32>, Vec<usize>)> = None;
-        for (key, rows) in &mut instances {
+        for (instance, (key, rows)) in instances.iter_mut().enumerate() {
             limits::check(rows.len(), limits::ELEMENTS, "elements in one instance")
                 .map_err(|error| error.at(sheet.table.place(rows[0])))?;
             // Most instances list the same elements in the same order as the one before.
@@ -93,7 +126,13 @@ impl Sheet {
             }
             let order = match previous.take() {
                 Some((known, order)) if known == codes => order,
-                _ => sheet.element_order(spec, key, rows, by_rows)?,
+                _ => match sheet.element_order(spec, key, rows, by_rows)? {
+                    Ok(order) => order,
+                    Err(message) => {
+                        sheet.lacks.insert(instance, Lack::Row { row: rows[0], message });
+                        continue;
+                    }
+                },
             };
             *rows = order.iter().map(|&place| rows[place]).collect();
             previous = Some((codes, order));
@@ -188,21 +227,24 @@ impl Sheet {
         instances
     }
 
-    /// The places in `rows` of the instance's elements, in order. Each must be there exactly once.
-    fn element_order(
-        &self,
-        spec: &problem::Table,
-        key: &[String],
-        rows: &[usize],
-        by_rows: bool,
-    ) -> Result<Vec<usize>> {
+    /// The places in `rows` of the instance's elements, in order. None may be there twice.
+    fn element_order(&self, spec: &problem::Table, key: &[String], rows: &[usize], by_rows: bool) -> Result<Ordered> {
         let (what, instance) = (&spec.element, instance_name(key));
         if let Some(fields) = &spec.fields {
             return fields::order(fields, &self.table, &self.naming().collect_vec(), &instance, rows);
         }
         let elements = self.table.names(&self.keys.element);
         let names: Vec<&str> = match &spec.fixed {
-            Some(fixed) => fixed.iter().map(String::as_str).collect(),
+            Some(fixed) => {
+                let (mut names, mut others) = (fixed.iter().map(String::as_str).collect_vec(), Vec::new());
+                if spec.is_open {
+                    // Unless all that are fixed are there, another name is more likely a slip for one of them.
+                    let mut listed: FxHashSet<&str> = rows.iter().map(|&row| elements.name(row)).collect();
+                    others.extend(names.iter().all(|name| listed.remove(name)).then_some(listed).into_iter().flatten());
+                }
+                names.extend(name_order(&others).into_iter().map(|place| others[place]));
+                names
+            }
             None => {
                 let distinct: Vec<&str> = rows.iter().map(|&row| elements.name(row)).unique().collect();
                 match &self.keys.order {
@@ -270,13 +312,7 @@ impl Sheet {
                 ));
             }
         }
-        let missing = |slot| {
-            self.table.error(
-                rows[0],
-                elements,
-                format!("instance `{instance}` has no row for {}; add one", describe(slot)),
-            )
-        };
-        order.into_iter().enumerate().map(|(slot, place)| place.ok_or_else(|| missing(slot))).collect()
+        let missing = |slot| format!("instance `{instance}` has no row for {}; add one", describe(slot));
+        Ok(order.into_iter().enumerate().map(|(slot, place)| place.ok_or_else(|| missing(slot))).collect())
     }
 }

@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
-use super::sheet::{Sheet, instance_name};
+use super::sheet::{Lack, Sheet, instance_name};
 use crate::error::Result;
 use crate::formats::Cells;
 use crate::formats::dates::{self, Reading};
@@ -38,6 +39,26 @@ impl Sheets {
         self.0[0].instances.get_index(instance).expect("an instance's number").0
     }
 
+    /// How messages refer to that instance.
+    pub fn name(&self, instance: usize) -> String {
+        instance_name(self.key(instance))
+    }
+
+    /// What that instance lacks, if anything, and in which sheet.
+    pub fn lack(&self, instance: usize) -> Option<(&Sheet, &Lack)> {
+        let mut lacking = self.0.iter().filter(|sheet| !sheet.lacks.is_empty());
+        lacking.find_map(|sheet| Some((sheet, sheet.lacks.get(&sheet.instances.get_index_of(self.key(instance))?)?)))
+    }
+
+    /// Those of `instances` that lack nothing, [by name](Self::by_name). There must be one.
+    pub fn whole(&self, instances: impl IntoIterator<Item = usize>) -> Result<Vec<usize>> {
+        let (whole, lacking): (Vec<_>, Vec<_>) = instances.into_iter().partition(|&own| self.lack(own).is_none());
+        match lacking.first().and_then(|&own| self.lack(own)).filter(|_| whole.is_empty()) {
+            Some((sheet, lack)) => Err(lack.error(sheet, ". No instance of this part of the data is whole")),
+            None => Ok(self.by_name(whole.into_iter())),
+        }
+    }
+
     /// That instance's rows of table number `table`.
     pub fn rows(&self, instance: usize, table: usize) -> &[usize] {
         if table == 0 { &self.0[0].instances[instance] } else { &self.0[table].instances[self.key(instance)] }
@@ -64,11 +85,17 @@ impl Sheets {
             _ if self.is_dated() => Ok(self.by_name(all)),
             Some((cells, name, why)) => {
                 let row = cells.codes.iter().position(|&code| code as usize == name).unwrap_or(0);
-                let advice = "so the latest instances are not known; write the dates as in 2026-03-01";
+                let advice = format!("so the latest instances are not known; {}", dates::ASK);
                 Err(self.0[0].table.error(row, cells, format!("`{}` {why}, {advice}", cells.names[name])))
             }
             None => Ok(all.collect()),
         }
+    }
+
+    /// `instances` in that order.
+    pub fn in_time(&self, instances: Vec<usize>) -> Result<Vec<usize>> {
+        let chosen: FxHashSet<usize> = instances.into_iter().collect();
+        Ok(self.chronology()?.into_iter().filter(|own| chosen.contains(own)).collect())
     }
 
     /// Whether a column of the instances' key has dates.
@@ -97,6 +124,10 @@ impl Sheets {
     }
 
     fn readings(&self) -> &[Reading] {
-        self.1.get_or_init(|| self.key_columns().map(|cells| dates::read(&cells.names.iter().collect_vec())).collect())
+        self.1.get_or_init(|| {
+            self.key_columns()
+                .map(|cells| dates::read(&cells.names.iter().collect_vec(), self.0[0].table.day_order))
+                .collect()
+        })
     }
 }

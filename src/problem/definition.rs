@@ -36,6 +36,16 @@ pub trait Problem: Send + Sync + Sized + 'static {
     /// `decision` as a number for each element of the first table. A [`Role::Linear`] parameter multiplies these.
     fn amounts<N: Number>(&self, decision: &Self::Decision<N>, elements: usize) -> Vec<N>;
 
+    /// What `decide` writes for `decision`, where that says more than its [`amounts`](Self::amounts).
+    fn shown<N: Number>(&self, decision: &Self::Decision<N>, elements: usize) -> Vec<N> {
+        self.amounts(decision, elements)
+    }
+
+    /// Fails if the true parameters make no sense together.
+    fn check(&self, _truth: &Parameters) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether `decision` meets the true constraints. Needed only if constraints can be predicted.
     fn feasible<N: Number>(&self, _decision: &Self::Decision<N>, _truth: &Parameters) -> bool {
         true

@@ -40,6 +40,7 @@ pub(crate) use packing::{Packing, PackingLp, Share, Spot};
 pub(crate) use passes::Regret;
 pub use penalty::{LostObjective, NoPenalty, Penalty, PerElement, Rate};
 pub(crate) use schema::Fields;
+pub(crate) use schema::Owner;
 pub use schema::{Parameter, Parameters, Role, Schema, Sense, Table};
 pub(crate) use sums::subset_sums;
 pub use sums::{dot, indicator, total};

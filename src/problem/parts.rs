@@ -43,7 +43,7 @@ impl<P: Problem, C: Correction<P>> Parts<P, C> {
         let (repair, regret) = self.score(decision, against)?;
         match (&repair, amounts) {
             (Some(Repair::Replaced { decision, .. } | Repair::Recourse { decision, .. }), Some(amounts)) => {
-                *amounts = self.amounts(decision, amounts.len())?
+                *amounts = self.shown(decision, amounts.len())?
             }
             (Some(Repair::Scaled { divisor }), Some(amounts)) => {
                 amounts.iter_mut().for_each(|amount| *amount /= divisor.0)
@@ -54,17 +54,21 @@ impl<P: Problem, C: Correction<P>> Parts<P, C> {
         regret.outcome(against, self.problem.tolerance(), corrected)
     }
 
-    fn amounts(&self, decision: &P::Decision<Real>, elements: usize) -> Result<Vec<f64>> {
-        let amounts = self.problem.amounts(decision, elements);
-        match amounts.len() == elements {
-            true => Ok(amounts.into_iter().map(|amount| amount.0).collect()),
-            false => Err(Error::solver(format!("a decision has {} amounts for {elements} elements", amounts.len()))),
-        }
+    fn shown(&self, decision: &P::Decision<Real>, elements: usize) -> Result<Vec<f64>> {
+        counted(self.problem.shown(decision, elements), elements)
+    }
+}
+
+fn counted(amounts: Vec<Real>, elements: usize) -> Result<Vec<f64>> {
+    match amounts.len() == elements {
+        true => Ok(amounts.into_iter().map(|amount| amount.0).collect()),
+        false => Err(Error::solver(format!("a decision has {} amounts for {elements} elements", amounts.len()))),
     }
 }
 
 impl<P: Problem, C: Correction<P>> Passes for Parts<P, C> {
     fn optimum(&self, truth: &Parameters, budget: &Budget) -> Result<f64> {
+        self.problem.check(truth)?;
         let decision = self.problem.solve_within::<Real>(&lift(truth), budget)?;
         let optimum = match C::ALWAYS {
             true => {
@@ -78,7 +82,7 @@ impl<P: Problem, C: Correction<P>> Passes for Parts<P, C> {
     }
 
     fn solve(&self, parameters: &Parameters<Real>, budget: &Budget) -> Result<Vec<f64>> {
-        self.amounts(&self.problem.solve_within(parameters, budget)?, self.schema.amounts(parameters))
+        self.shown(&self.problem.solve_within(parameters, budget)?, self.schema.amounts(parameters))
     }
 
     fn outcome(
@@ -100,7 +104,8 @@ impl<P: Problem, C: Correction<P>> Passes for Parts<P, C> {
     ) -> Result<Answer> {
         let decision = self.problem.solve_within(parameters, budget)?;
         let regret = against.map_or(Ok(0.0), |against| self.judge(&decision, against, None).map(|own| own.regret()))?;
-        let amounts = self.amounts(&decision, self.schema.elements(parameters))?;
+        let elements = self.schema.elements(parameters);
+        let amounts = counted(self.problem.amounts(&decision, elements), elements)?;
         Ok(Answer { amounts, term: self.problem.known_term::<Real>(&decision), regret })
     }
 

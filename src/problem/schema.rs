@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 /// One instance's parameters: a vector for each [`Parameter`] of the [`Schema`], in that order, with a number for
 /// each element.
 pub type Parameters<N = f64> = [Vec<N>];
@@ -58,12 +60,22 @@ pub struct Parameter {
     pub non_negative: bool,
     /// For each element, the first that shares its value, if the parameter has fewer fields than its table.
     pub(crate) repeats: Option<Arc<[usize]>>,
+    /// A graph's nodes, if its column has their names. Its value is then a node's number.
+    pub(crate) nodes: Option<Arc<IndexSet<String>>>,
 }
 
 impl Parameter {
     /// A number of any sign for each element of the first table.
     pub fn new(name: &str, role: Role) -> Self {
-        Self { name: name.to_owned(), role, table: 0, per_instance: false, non_negative: false, repeats: None }
+        Self {
+            name: name.to_owned(),
+            role,
+            table: 0,
+            per_instance: false,
+            non_negative: false,
+            repeats: None,
+            nodes: None,
+        }
     }
 
     /// Its true values are zero or more.
@@ -90,7 +102,9 @@ pub struct Table {
     pub positional: bool,
     /// A second naming column and its values, where each element has a row for each value: a job's machines.
     pub parts: Option<(String, Vec<String>)>,
-    /// The columns that name a program's elements. The first is `element`.
+    /// Whether the data may have further elements after those that are `fixed`.
+    pub(crate) is_open: bool,
+    /// The columns that name a program's elements, or a graph's edges by their ends. The first is `element`.
     pub(crate) fields: Option<Arc<Fields>>,
 }
 
@@ -100,9 +114,24 @@ pub(crate) struct Fields {
     pub columns: Vec<String>,
     /// For each element, its name in each column.
     pub elements: Vec<Vec<String>>,
+    /// What has the elements.
+    pub owner: Owner,
+}
+
+/// What has elements that are named by [`Fields`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owner {
+    Program,
+    Graph,
+    /// A graph whose edges may be named from either end.
+    Undirected,
 }
 
 impl Fields {
+    pub fn owner_name(&self) -> &'static str {
+        if self.owner == Owner::Program { "program" } else { "graph" }
+    }
+
     /// How messages call `names`, which are one element's.
     pub fn describe(&self, names: &[impl AsRef<str>]) -> String {
         let each = self.columns.iter().zip(names).map(|(column, name)| format!("{column} `{}`", name.as_ref()));
@@ -113,7 +142,7 @@ impl Fields {
 impl Table {
     /// A table whose instances each list their own elements.
     pub fn new(element: &str) -> Self {
-        Self { element: element.to_owned(), fixed: None, positional: true, parts: None, fields: None }
+        Self { element: element.to_owned(), fixed: None, positional: true, parts: None, is_open: false, fields: None }
     }
 
     /// Declares that the solver would do as well with the elements in any order.
@@ -139,7 +168,8 @@ impl Table {
 
     /// The table's name in a problem file: `nodes`, `edges`.
     pub fn name(&self) -> String {
-        format!("{}s", self.element)
+        let is_edges = self.fields.as_ref().is_some_and(|fields| fields.owner != Owner::Program);
+        format!("{}s", if is_edges { "edge" } else { &self.element })
     }
 }
 

@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::problem::{Fields, Owner, Table};
 
 /// Named edges between named nodes. Nodes are numbered in the order in which the edges first mention them.
 #[derive(Clone, Debug)]
@@ -13,6 +14,8 @@ pub struct Graph {
     ends: Vec<(usize, usize)>,
     /// Each node's arcs, in the order of their edges.
     arcs: Vec<Vec<Arc>>,
+    is_undirected: bool,
+    is_named_by_ends: bool,
 }
 
 /// A way to leave a node: along an edge, or back against it.
@@ -26,7 +29,8 @@ pub(super) struct Arc {
 impl Graph {
     /// The graph with these (name, from, to) edges.
     pub fn new<S: ToString>(edges: impl IntoIterator<Item = (S, S, S)>) -> Result<Self> {
-        let mut graph = Self { edges: Vec::new(), nodes: IndexSet::new(), ends: Vec::new(), arcs: Vec::new() };
+        let (names, nodes, ends, arcs) = Default::default();
+        let mut graph = Self { edges: names, nodes, ends, arcs, is_undirected: false, is_named_by_ends: false };
         for (edge, (name, from, to)) in edges.into_iter().enumerate() {
             limits::check(edge + 1, limits::ELEMENTS, "edges in a graph")?;
             let [from, to] = [from, to].map(|node| graph.nodes.insert_full(node.to_string()).0);
@@ -42,6 +46,48 @@ impl Graph {
     /// The graph with these (from, to) edges, which are named by their positions.
     pub fn numbered(edges: impl IntoIterator<Item = (usize, usize)>) -> Result<Self> {
         Self::new(edges.into_iter().enumerate().map(|(edge, (from, to))| (edge, from, to)))
+    }
+
+    /// The same graph, in which a path or a flow may take each edge either way.
+    pub fn undirected(self) -> Self {
+        Self { is_undirected: true, ..self }
+    }
+
+    /// The same graph, whose edges the data names by their two ends.
+    pub(crate) fn named_by_ends(self) -> Self {
+        Self { is_named_by_ends: true, ..self }
+    }
+
+    #[inline]
+    pub(super) fn is_undirected(&self) -> bool {
+        self.is_undirected
+    }
+
+    /// The directed graph in which edge 2e runs along edge e of this one, and edge 2e + 1 against it.
+    pub(super) fn doubled(&self) -> Self {
+        let ends: Vec<_> = self.ends.iter().flat_map(|&(from, to)| [(from, to), (to, from)]).collect();
+        let mut arcs = vec![Vec::new(); self.nodes.len()];
+        for (edge, &(from, to)) in ends.iter().enumerate() {
+            arcs[from].push(Arc { id: 2 * edge, head: to });
+            arcs[to].push(Arc { id: 2 * edge + 1, head: from });
+        }
+        let edges = self.edges.iter().flat_map(|name| [name.clone(), name.clone()]).collect();
+        Self { edges, ends, arcs, is_undirected: false, ..self.clone() }
+    }
+
+    /// The table with a row for each edge.
+    pub fn edge_table(&self) -> Table {
+        if !self.is_named_by_ends {
+            return Table::fixed("edge", self.edges.clone());
+        }
+        let elements =
+            self.ends.iter().map(|&(from, to)| [from, to].map(|end| self.nodes[end].clone()).into()).collect();
+        let owner = if self.is_undirected { Owner::Undirected } else { Owner::Graph };
+        Table::of_fields(Fields { columns: vec!["from".into(), "to".into()], elements, owner })
+    }
+
+    pub(super) fn node_names(&self) -> &IndexSet<String> {
+        &self.nodes
     }
 
     /// The edges' names.
@@ -85,7 +131,10 @@ impl Graph {
 
     /// The nodes that edges from `node` lead to, with those edges.
     pub(super) fn successors(&self, node: usize) -> impl Iterator<Item = (usize, usize)> {
-        self.arcs[node].iter().filter(|arc| arc.id.is_multiple_of(2)).map(|arc| (arc.head, arc.id / 2))
+        self.arcs[node]
+            .iter()
+            .filter(|arc| self.is_undirected || arc.id.is_multiple_of(2))
+            .map(|arc| (arc.head, arc.id / 2))
     }
 
     /// The nodes that can be reached from `source`, nearest first.
@@ -105,7 +154,12 @@ impl Graph {
         let mut found = IndexSet::from([start]);
         let mut next = 0;
         while let Some(&node) = found.get_index(next) {
-            found.extend(self.arcs[node].iter().filter(|arc| (arc.id % 2 == 1) == against).map(|arc| arc.head));
+            found.extend(
+                self.arcs[node]
+                    .iter()
+                    .filter(|arc| self.is_undirected || (arc.id % 2 == 1) == against)
+                    .map(|arc| arc.head),
+            );
             next += 1;
         }
         found

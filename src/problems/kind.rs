@@ -33,15 +33,28 @@ pub trait Setup {
 
     /// The graph with the names of its `source` and its `sink`.
     fn network(&self) -> Result<(Graph, String, String)> {
-        let (graph, source, sink) = (self.graph()?, self.text("source")?, self.text("sink")?);
-        let idle = graph.off_route(graph.terminals(&source, &sink)?);
+        let (graph, source, sink) = (self.route_graph()?, self.text("source")?, self.text("sink")?);
+        self.warn_of_idle_edges(&graph, &source, &sink).map(|()| (graph, source, sink))
+    }
+
+    /// The graph, which is directed unless `undirected` is true.
+    fn route_graph(&self) -> Result<Graph> {
+        match self.setting("undirected").map(|value| value.as_bool()) {
+            Some(None) => Err(Error::setting("undirected", "expected true or false")),
+            Some(Some(true)) => Ok(self.graph()?.undirected()),
+            _ => self.graph(),
+        }
+    }
+
+    /// Checks that `source` and `sink` are nodes, and warns of edges that no route between them can take.
+    fn warn_of_idle_edges(&self, graph: &Graph, source: &str, sink: &str) -> Result<()> {
+        let idle = graph.off_route(graph.terminals(source, sink)?);
+        let why = if graph.is_undirected() { "" } else { ", as edges are directed unless undirected = true" };
         if !idle.is_empty() {
             let (count, names) = (idle.len(), some_of(idle));
-            self.warn(format!(
-                "{count} edge(s) lie on no route from `{source}` to `{sink}`, as edges are directed: {names}"
-            ));
+            self.warn(format!("{count} edge(s) lie on no route from `{source}` to `{sink}`{why}: {names}"));
         }
-        Ok((graph, source, sink))
+        Ok(())
     }
 }
 
@@ -90,6 +103,7 @@ struct NamedPenalty {
 pub struct Kind<P> {
     name: String,
     keys: Vec<String>,
+    optional_keys: &'static [&'static str],
     build: Build<P>,
     corrections: Vec<(String, Assemble<P>)>,
     penalties: Vec<NamedPenalty>,
@@ -98,10 +112,16 @@ pub struct Kind<P> {
 }
 
 impl<P: Problem> Kind<P> {
+    /// The kind of a path or a flow from a source to a sink, in a graph that may be undirected.
+    pub(super) fn of_routes(name: &str, build: fn(&dyn Setup) -> Result<P>) -> Self {
+        Self { optional_keys: &["undirected"], ..Self::new(name, &["graph", "source", "sink"], build) }
+    }
+
     /// The kind `name`, whose problem `build` makes from the settings under `keys`.
     pub fn new(name: &str, keys: &[&str], build: impl Fn(&dyn Setup) -> Result<P> + Send + Sync + 'static) -> Self {
         let keys = keys.iter().map(ToString::to_string).collect();
         Self {
+            optional_keys: &[],
             name: name.to_owned(),
             keys,
             build: Box::new(build),
@@ -199,6 +219,10 @@ pub(crate) trait AnyKind: Send + Sync {
 }
 
 impl<P: Problem> AnyKind for Kind<P> {
+    fn optional_keys(&self) -> &[&str] {
+        self.optional_keys
+    }
+
     fn name(&self) -> &str {
         &self.name
     }

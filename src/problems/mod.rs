@@ -22,6 +22,7 @@ mod kind;
 pub mod knapsack;
 pub mod max_flow;
 pub(crate) mod program;
+mod trip;
 pub mod vertex_cover;
 
 pub use catalog::Catalog;

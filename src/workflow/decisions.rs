@@ -8,7 +8,7 @@ use super::plans::{self, Attempt};
 use crate::data::{Instance, Predictor};
 use crate::error::Result;
 use crate::formats::{CsvWriter, Source};
-use crate::io::{Files, Loader, Need, Part, Project, Selection, predicted_heading};
+use crate::io::{Files, Loader, Need, Part, Project, Selection, Sheets, predicted_heading};
 use crate::model::Model;
 use crate::parallel::try_map;
 use crate::problem::Schema;
@@ -25,6 +25,8 @@ pub struct Decisions {
     instances: Vec<(Vec<Vec<f64>>, Attempt)>,
     schema: Schema,
     revealed: bool,
+    /// Whether some instance could not be decided or scored, so that a column says which.
+    has_status: bool,
 }
 
 /// Predicts and decides for each instance of `part`. Those with all their true parameters are scored too.
@@ -41,10 +43,11 @@ pub(crate) fn decide_files(project: &Project, model: &Model, files: &Files<Sourc
 /// For each predicted parameter, its prediction in each row of `part`. Only the features are read.
 pub fn predict(project: &Project, model: &Model, part: Part) -> Result<Vec<Vec<f64>>> {
     let (loader, Selection { sheets, instances: chosen }) = (&project.loader, project.select(part, Need::ToPredict)?);
-    let instances = loader.instances(&sheets, &chosen, model.layout())?;
+    let instances = whole_instances(loader, &sheets, &chosen, model)?;
     let column = |block: usize| {
-        let predict = |instance: &Instance| {
-            loader.task.budget().check().and_then(|()| model.predict(block, &instance.features[block]))
+        let predict = |instance: &Option<Instance>| {
+            loader.task.budget().check()?;
+            instance.as_ref().map_or(Ok(vec![f64::NAN]), |own| model.predict(block, &own.features[block]))
         };
         let values = try_map(instances.par_iter(), predict)?;
         let rows = sheets.file_order(loader.mapping.recipes[block].parameter.table, &chosen);
@@ -53,21 +56,36 @@ pub fn predict(project: &Project, model: &Model, part: Part) -> Result<Vec<Vec<f
     (0..loader.mapping.recipes.len()).map(column).collect()
 }
 
+/// Each of the `chosen` instances, unless it lacks something.
+fn whole_instances(loader: &Loader, sheets: &Sheets, chosen: &[usize], model: &Model) -> Result<Vec<Option<Instance>>> {
+    let is_whole = |instance: &usize| sheets.lack(*instance).is_none();
+    let mut whole =
+        loader.instances(sheets, &chosen.iter().copied().filter(is_whole).collect_vec(), model.layout())?.into_iter();
+    Ok(chosen.iter().map(|instance| is_whole(instance).then(|| whole.next()).flatten()).collect())
+}
+
 fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisions> {
     let (sheets, recipes) = (&chosen.sheets, &loader.mapping.recipes);
-    let instances = loader.instances(sheets, &chosen.instances, model.layout())?;
+    let instances = whole_instances(loader, sheets, &chosen.instances, model)?;
     let decided = try_map(instances.par_iter(), |instance| {
+        let Some(instance) = instance else {
+            return Ok((vec![vec![f64::NAN]; loader.schema().parameters.len()], Attempt::incomplete(loader.schema())));
+        };
         let predicted = model.layout().parameters_of(model, instance)?;
         let decided = Attempt::new(&loader.task, &predicted, instance);
         let named = |error: crate::Error| loader.file.locate(error.within(format_args!("instance {}", instance.name)));
         Ok((predicted, decided.map_err(named)?))
     })?;
-    let failed = instances.iter().zip(&decided).filter_map(|(one, (_, own))| Some((&one.name, own.failure.as_ref()?)));
-    for (status, group) in &failed.sorted_by_key(|(_, failure)| failure.0).chunk_by(|(_, failure)| failure.0) {
+    let failed = instances
+        .iter()
+        .zip(&decided)
+        .filter_map(|(one, (_, own))| Some((own.status, &one.as_ref()?.name, own.cause.as_ref()?)));
+    for (status, group) in &failed.sorted_by_key(|failure| failure.0).chunk_by(|failure| failure.0) {
         let group = group.collect_vec();
-        let (count, (first, (_, cause))) = (group.len(), group[0]);
+        let (count, (_, first, cause)) = (group.len(), group[0]);
         loader.warn([format!("{count} instance(s) are marked `{status}`, such as `{first}`: {cause}")]);
     }
+    let instances = instances.into_iter().flatten().collect_vec();
     let has_some = |instance: &&Instance| {
         recipes.iter().any(|recipe| instance.truth[recipe.position].iter().any(|value| !value.is_nan()))
     };
@@ -93,15 +111,27 @@ fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisi
     });
     let (decision, revealed) = (&loader.schema().decision, instances.iter().any(Instance::is_revealed));
     let scores = [format!("corrected_{decision}"), "penalty".into(), "regret".into()].into_iter().filter(|_| revealed);
+    let has_status = decided.iter().any(|(_, attempt)| attempt.status != plans::OK);
     let headings = match loader.schema().variables() {
         Some(_) => {
             let numbers = plans::NUMBERS.map(String::from).into_iter().take(if revealed { usize::MAX } else { 1 });
             (keys.chain(plans::NAMES.map(String::from)).collect(), numbers.collect())
         }
-        None => (keys.chain(elements).collect(), predictions.chain([decision.clone()]).chain(scores).collect()),
+        None => {
+            let names = keys.chain(elements).chain(has_status.then(|| plans::NAMES[0].into()));
+            (names.collect(), predictions.chain([decision.clone()]).chain(scores).collect())
+        }
     };
     let predicted = recipes.iter().map(|recipe| (recipe.parameter.table, recipe.position)).collect();
-    Ok(Decisions { headings, chosen, predicted, instances: decided, schema: loader.schema().clone(), revealed })
+    Ok(Decisions {
+        headings,
+        chosen,
+        predicted,
+        instances: decided,
+        schema: loader.schema().clone(),
+        revealed,
+        has_status,
+    })
 }
 
 /// A parameter of the whole instance has one value for all its rows.
@@ -146,7 +176,8 @@ impl Decisions {
                 for (other, sheet) in self.chosen.sheets.0.iter().enumerate() {
                     names.extend(sheet.naming().map(|cells| if other == table { cells.name(row) } else { "" }));
                 }
-                let (predicted, Attempt { decided, .. }) = &self.instances[instance];
+                let (predicted, Attempt { decided, status, .. }) = &self.instances[instance];
+                names.extend(self.has_status.then_some(*status));
                 let cell = |values: &[f64], own: usize| {
                     if own == table { value_at(values, place) } else { f64::NAN }
                 };

@@ -27,7 +27,11 @@ pub struct Truths {
 impl Truths {
     /// Reads `part` of the project's data, and solves it.
     pub fn load(project: &Project, part: Part) -> Result<Self> {
+        // An instance that was left out would shift the numbers of the others.
         let (loader, Selection { sheets, instances }) = (&project.loader, project.select(part, Need::Truth)?);
+        if let Some((sheet, lack)) = instances.iter().find_map(|&instance| sheets.lack(instance)) {
+            return Err(lack.error(sheet, ""));
+        }
         let bare = try_map(instances.par_iter(), |&instance| loader.bare_instance(&sheets, instance))?;
         let rows = loader.mapping.recipes.iter().map(|recipe| {
             let mut rows = vec![Vec::new(); instances.len()];

@@ -223,11 +223,12 @@ pub fn cheapest_flows(seed: u64) -> Vec<Case> {
         } else {
             CheapestFlow::min_cost_flow(graph, "0", "4", capacities)
         };
+        let count = edges.len();
         let truth = |dice: &mut Dice| {
-            [dice.amounts(edges.len(), 6.0)].into_iter().chain((demand > 1.0).then(|| vec![demand])).collect()
+            [dice.amounts(count, 6.0)].into_iter().chain((demand > 1.0).then(|| vec![demand])).collect()
         };
         let regret = Box::new(move |predicted: &[Vec<f64>], truth: &[Vec<f64>]| {
-            truth::cheapest_flow_regret(&flows, cyclic, &predicted[0], &truth[0])
+            truth::cheapest_flow_regret(&flows, &edges, &predicted[0], &truth[0])
         });
         dice.case(
             format!("cheapest flow of {demand}, cyclic={cyclic}"),

@@ -212,7 +212,19 @@ pub fn whole_flows(edges: &Edges, sink: usize, capacities: &[f64], demand: f64) 
         .collect()
 }
 
-pub fn cheapest_flow_regret(flows: &[Vec<f64>], cyclic: bool, predicted: &[f64], truth: &[f64]) -> f64 {
+/// By Floyd and Warshall's shortest ways between all nodes.
+fn has_negative_cycle(edges: &Edges, costs: &[f64]) -> bool {
+    let nodes = edges.iter().map(|&(from, to)| from.max(to) + 1).max().unwrap();
+    let mut way = vec![vec![f64::INFINITY; nodes]; nodes];
+    edges.iter().zip(costs).for_each(|(&(from, to), &cost)| way[from][to] = cost.min(way[from][to]));
+    for (via, from, to) in itertools::iproduct!(0..nodes, 0..nodes, 0..nodes) {
+        way[from][to] = way[from][to].min(way[from][via] + way[via][to]);
+    }
+    (0..nodes).any(|node| way[node][node] < -noise(costs))
+}
+
+pub fn cheapest_flow_regret(flows: &[Vec<f64>], edges: &Edges, predicted: &[f64], truth: &[f64]) -> f64 {
+    let cyclic = has_negative_cycle(edges, predicted);
     let cost = |flow: &[f64], costs: &[f64]| flow.iter().zip(costs).map(|(amount, cost)| amount * cost).sum::<f64>();
     let predicted = predicted.iter().map(|&cost| if cyclic { cost.max(0.0) } else { cost }).collect_vec();
     let second = (0..truth.len()).map(|edge| (edge as f64 + std::f64::consts::PI).sqrt()).collect_vec();

@@ -3,6 +3,7 @@
 mod cache_figures;
 mod figures;
 mod html;
+pub(crate) mod markup;
 mod records;
 mod table;
 mod tables;

@@ -1,16 +1,21 @@
 //! Min-cost flow with unknown costs, and the shortest path as its simplest case: one unit, and no capacities.
 //!
-//! On a graph with a cycle, a negative predicted cost counts as zero. Ties go by a second cost, √(e + π) a unit for
-//! edge number e, which favours few and early edges.
+//! Where the predicted costs give some cycle a negative cost, every negative one counts as zero. Ties go by a second
+//! cost, √(e + π) a unit for edge number e, which favours few and early edges.
 
+mod cycles;
 mod tree;
 
+use std::borrow::Cow;
+
 use self::tree::{Network, Tree};
-use super::{Graph, Kind, Setup};
+use super::trip::Trip;
+use super::{Graph, Kind};
 use crate::budget::Budget;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::message::some_of;
 use crate::piecewise::{Affine, Interval, Number, Real, Traced, envelope, fits, trace};
-use crate::problem::{Emit, Parameter, Parameters, Problem, Role, Schema, Sense, Table, dot, lift_all};
+use crate::problem::{Emit, Parameter, Parameters, Problem, Role, Schema, Sense, dot, lift_all};
 
 /// The position of the edges' costs among the parameters.
 pub const COST: usize = 0;
@@ -19,69 +24,104 @@ pub const DEMAND: usize = 1;
 
 /// Send a demand from the source to the sink at the least cost.
 pub struct CheapestFlow {
+    graph: Graph,
+    /// It has an edge for each direction of an undirected one.
     network: Network,
-    sink: usize,
-    /// A shortest path has none.
+    trip: Trip,
+    /// Those of the network's edges. A shortest path has none.
     capacities: Option<Vec<f64>>,
 }
 
 /// `shortest-path`.
 pub fn shortest_path_kind() -> Kind<CheapestFlow> {
-    Kind::new("shortest-path", &["graph", "source", "sink"], |setup: &dyn Setup| {
-        let (graph, source, sink) = setup.network()?;
-        CheapestFlow::shortest_path(graph, &source, &sink)
-    })
-    .built_in()
+    Kind::of_routes("shortest-path", |setup| Trip::read(setup).and_then(|(graph, trip)| CheapestFlow::new(graph, trip)))
+        .built_in()
 }
 
 /// `min-cost-flow`.
 pub fn min_cost_flow_kind() -> Kind<CheapestFlow> {
-    Kind::new("min-cost-flow", &["graph", "source", "sink"], |setup: &dyn Setup| {
-        let (graph, source, sink) = setup.network()?;
-        CheapestFlow::min_cost_flow(graph, &source, &sink, setup.graph_column("capacity")?)
+    Kind::of_routes("min-cost-flow", |setup| {
+        let (graph, trip) = Trip::read(setup)?;
+        CheapestFlow::new(graph, trip)?.within(&setup.graph_column("capacity")?)
     })
     .built_in()
 }
 
 impl CheapestFlow {
-    /// The shortest path on the directed `graph`, between the nodes of these names.
-    pub fn shortest_path(graph: Graph, source_name: &str, sink_name: &str) -> Result<Self> {
-        let (source, sink) = graph.terminals(source_name, sink_name)?;
-        if !graph.reachable(source).contains(&sink) {
-            return Err(Error::setting(
-                "sink",
-                format!("no path leads from `{source_name}` to `{sink_name}`; edges are directed"),
-            ));
-        }
-        Ok(Self { sink, capacities: None, network: Network::new(graph, source) })
+    /// The shortest path on `graph`, between the nodes of these names.
+    pub fn shortest_path(graph: Graph, source: &str, sink: &str) -> Result<Self> {
+        Trip::between(&graph, source, sink).and_then(|trip| Self::new(graph, trip))
     }
 
-    /// The min-cost flow on the directed `graph`, with a capacity for each edge.
+    /// The min-cost flow on `graph`, with a capacity for each edge.
     pub fn min_cost_flow(graph: Graph, source: &str, sink: &str, capacities: Vec<f64>) -> Result<Self> {
-        if capacities.len() != graph.edges().len() || !capacities.iter().all(|&capacity| capacity >= 0.0) {
+        Self::shortest_path(graph, source, sink)?.within(&capacities)
+    }
+
+    fn new(graph: Graph, trip: Trip) -> Result<Self> {
+        let network = Network::new(if graph.is_undirected() { graph.doubled() } else { graph.clone() }, trip.source());
+        let problem = Self { graph, network, trip, capacities: None };
+        match trip.fixed().filter(|&(source, sink)| !problem.graph.reachable(source).contains(&sink)) {
+            Some(ends) => Err(Error::setting("sink", problem.no_path(ends))),
+            None => Ok(problem),
+        }
+    }
+
+    fn within(self, capacities: &[f64]) -> Result<Self> {
+        if capacities.len() != self.graph.edges().len() || !capacities.iter().all(|&capacity| capacity >= 0.0) {
             return Err(Error::input("each edge needs a capacity of zero or more"));
         }
-        Ok(Self { capacities: Some(capacities), ..Self::shortest_path(graph, source, sink)? })
+        Ok(Self { capacities: Some(self.on_network(capacities).into_owned()), ..self })
     }
 
-    fn demand<N: Copy>(&self, parameters: &Parameters<N>, plain: impl Fn(N) -> f64) -> f64 {
-        if self.capacities.is_some() { plain(parameters[DEMAND][0]) } else { 1.0 }
+    fn no_path(&self, (source, sink): (usize, usize)) -> String {
+        let why = if self.graph.is_undirected() { "" } else { "; edges are directed unless undirected = true" };
+        format!("no path leads from `{}` to `{}`{why}", self.graph.node_names()[source], self.graph.node_names()[sink])
     }
 
-    /// The costs as they count on a graph with a cycle.
+    /// The `values` of the graph's edges, for those of the network.
+    #[inline]
+    fn on_network<'a, T: Copy>(&self, values: &'a [T]) -> Cow<'a, [T]> {
+        if self.graph.is_undirected() { values.iter().flat_map(|&own| [own, own]).collect() } else { values.into() }
+    }
+
+    /// One instance's demand, source and sink.
+    fn order<N: Copy>(&self, parameters: &Parameters<N>, plain: impl Fn(N) -> f64) -> (f64, (usize, usize)) {
+        match self.capacities {
+            Some(_) => (plain(parameters[DEMAND][0]), self.trip.of(&parameters[DEMAND + 1..], plain)),
+            None => (1.0, self.trip.of(&parameters[COST + 1..], plain)),
+        }
+    }
+
+    /// The costs as they count where a cycle is negative.
     fn clipped<N: Number>(costs: &[N]) -> Vec<N> {
         costs.iter().map(|&cost| cost.max(N::zero())).collect()
     }
 
-    /// Successive shortest paths. Returns the flow on each edge.
-    fn send<N: Number>(&self, costs: &[N], demand: f64, tree: &mut Tree<N>) -> Result<Vec<f64>> {
+    /// The flow on each of the graph's edges, which is negative against an undirected one.
+    fn send<N: Number>(&self, costs: &[N], order: (f64, (usize, usize)), tree: &mut Tree<N>) -> Result<Vec<f64>> {
+        let flow = self.send_on_network(&self.on_network(costs), order, tree)?;
+        Ok(if self.graph.is_undirected() { flow.chunks(2).map(|pair| pair[0] - pair[1]).collect() } else { flow })
+    }
+
+    /// Successive shortest paths.
+    fn send_on_network<N: Number>(
+        &self,
+        costs: &[N],
+        (demand, ends): (f64, (usize, usize)),
+        tree: &mut Tree<N>,
+    ) -> Result<Vec<f64>> {
+        let sink = ends.1;
         let Some(capacities) = &self.capacities else {
             match self.network.cyclic {
                 true => tree.grow(&self.network, costs, |arc| arc.is_multiple_of(2)),
                 false => tree.grow_in_order(&self.network, costs),
             }
+            if !tree.reaches(sink) {
+                return Err(Error::new(ErrorKind::Infeasible, self.no_path(ends)));
+            }
             let mut flow = vec![0.0; costs.len()];
-            tree.path(&self.network, self.sink).for_each(|arc| flow[arc / 2] = 1.0);
+            tree.path(&self.network, sink).for_each(|arc| flow[arc / 2] = 1.0);
             return Ok(flow);
         };
         // What each arc can still take. Against an edge, that is the edge's flow.
@@ -89,12 +129,12 @@ impl CheapestFlow {
         let mut sent = 0.0;
         while !fits(Real(demand), sent) {
             tree.grow(&self.network, costs, |arc| room[arc].0 > 0.0);
-            if !tree.reaches(self.sink) {
+            if !tree.reaches(sink) {
                 let message = format!("{demand} cannot be met: the network carries at most {sent}");
-                return Err(Error::setting("demand", message));
+                return Err(Error::new(ErrorKind::Infeasible, message).under("demand"));
             }
-            let amount = tree.path(&self.network, self.sink).map(|arc| room[arc].0).fold(demand - sent, f64::min);
-            for arc in tree.path(&self.network, self.sink) {
+            let amount = tree.path(&self.network, sink).map(|arc| room[arc].0).fold(demand - sent, f64::min);
+            for arc in tree.path(&self.network, sink) {
                 room[arc | 1] += Real(if arc.is_multiple_of(2) { amount } else { -amount });
                 let (capacity, flow) = (capacities[arc / 2], room[arc | 1].0);
                 room[arc & !1] = Real(if fits(Real(capacity), flow) { 0.0 } else { capacity - flow });
@@ -110,29 +150,45 @@ impl Problem for CheapestFlow {
     type Decision<N: Number> = Vec<f64>;
 
     fn schema(&self) -> Schema {
-        let cost = Parameter { non_negative: self.network.cyclic, ..Parameter::new("cost", Role::Linear) };
-        let edges = Table::fixed("edge", self.network.graph.edges().to_vec());
-        let demand = Parameter::new("demand", Role::Known).non_negative().per_instance();
-        match self.capacities {
-            Some(_) => Schema::new(Sense::Minimize, edges, [cost, demand]).deciding("flow"),
-            None => Schema::new(Sense::Minimize, edges, [cost]).deciding("take").binary(),
-        }
+        // A negative undirected edge is a negative cycle by itself.
+        let cost = Parameter { non_negative: self.graph.is_undirected(), ..Parameter::new("cost", Role::Linear) };
+        let demand =
+            self.capacities.as_ref().map(|_| Parameter::new("demand", Role::Known).non_negative().per_instance());
+        let parameters = Vec::from_iter([cost].into_iter().chain(demand).chain(self.trip.parameters(&self.graph)));
+        let schema = Schema::new(Sense::Minimize, self.graph.edge_table(), parameters);
+        if self.capacities.is_some() { schema.deciding("flow") } else { schema.deciding("take").binary() }
     }
 
     fn solve<N: Number>(&self, parameters: &Parameters<N>) -> Result<Vec<f64>> {
-        let (demand, tree) = (self.demand(parameters, N::estimate), &mut Tree::default());
-        match self.network.cyclic {
-            true => self.send(&Self::clipped(&parameters[COST]), demand, tree),
-            false => self.send(&parameters[COST], demand, tree),
+        let (order, costs) = (self.order(parameters, N::estimate), &parameters[COST]);
+        let tree = &mut Tree::new(order.1.0);
+        match self.graph.is_undirected() || (self.network.cyclic && cycles::negative(&self.graph, costs).is_some()) {
+            true => self.send(&Self::clipped(costs), order, tree),
+            false => self.send(costs, order, tree),
         }
     }
 
+    fn check(&self, truth: &Parameters) -> Result<()> {
+        let cycle = self.network.cyclic.then(|| cycles::negative::<Real>(&self.graph, &lift_all(&truth[COST])));
+        cycle.flatten().map_or(Ok(()), |cycle| {
+            let edges = some_of(cycle.iter().rev().map(|&edge| &self.graph.edges()[edge]));
+            Err(Error::input(format!("the true costs round the cycle of the edges {edges} add up to a negative cost")))
+        })
+    }
+
     fn objective<N: Number>(&self, flow: &Vec<f64>, truth: &Parameters) -> N {
-        dot(flow, &truth[COST]).into()
+        match self.graph.is_undirected() {
+            true => dot(&sizes(flow.clone()), &truth[COST]).into(),
+            false => dot(flow, &truth[COST]).into(),
+        }
     }
 
     fn amounts<N: Number>(&self, flow: &Vec<f64>, _: usize) -> Vec<N> {
-        lift_all(flow)
+        flow.iter().map(|amount| amount.abs().into()).collect()
+    }
+
+    fn shown<N: Number>(&self, flow: &Vec<f64>, edges: usize) -> Vec<N> {
+        if self.capacities.is_some() { lift_all(flow) } else { self.amounts(flow, edges) }
     }
 
     fn convert(
@@ -142,19 +198,37 @@ impl Problem for CheapestFlow {
         budget: &Budget,
         emit: Emit<'_, Vec<f64>>,
     ) -> Result<()> {
-        let (demand, mut tree, mut plain) = (self.demand(lines, |line| line.offset), Tree::default(), Vec::new());
-        // Clipped costs are zero or more but for rounding.
-        let floor = if self.network.cyclic { 0.0 } else { f64::NEG_INFINITY };
-        let mut solve = |costs: &[f64]| {
+        let (order, mut plain) = (self.order(lines, |line| line.offset), Vec::new());
+        let mut tree = Tree::new(order.1.0);
+        let mut solve = |costs: &[f64], floor: f64| {
             plain.clear();
             plain.extend(costs.iter().map(|cost| Real(cost.max(floor))));
-            self.send(&plain, demand, &mut tree)
+            self.send(&plain, order, &mut tree).map(sizes)
         };
-        if !self.network.cyclic {
-            return envelope(&lines[COST], window, 0.0, budget, solve, emit);
+        let free = match (self.network.cyclic, self.graph.is_undirected()) {
+            (false, _) => Some(window),
+            (true, false) => Some(cycles::free_part(&self.graph, &lines[COST], window)).filter(|part| !part.is_empty()),
+            (true, true) => None,
+        };
+        let free = free.unwrap_or(Interval::new(window.end, window.end));
+        let parts = [(window.start, free.start), (free.start, free.end), (free.end, window.end)];
+        for part in parts.map(|(start, end)| Interval::new(start, end)).into_iter().filter(|part| !part.is_empty()) {
+            if part == free {
+                envelope(&lines[COST], part, 0.0, budget, |costs| solve(costs, f64::NEG_INFINITY), &mut *emit)?;
+                continue;
+            }
+            // Clipped costs are zero or more but for rounding.
+            let traced: Vec<Traced> = lift_all(&lines[COST]);
+            let clipped = || Ok(Self::clipped(&traced).into_iter().map(Traced::line).collect::<Vec<_>>());
+            trace(part, budget, clipped, |part, costs| {
+                envelope(&costs, part, 0.0, budget, |own| solve(own, 0.0), &mut *emit)
+            })?;
         }
-        let traced: Vec<Traced> = lift_all(&lines[COST]);
-        let clipped = || Ok(Self::clipped(&traced).into_iter().map(Traced::line).collect::<Vec<_>>());
-        trace(window, budget, clipped, |part, costs| envelope(&costs, part, 0.0, budget, &mut solve, &mut *emit))
+        Ok(())
     }
+}
+
+fn sizes(mut flow: Vec<f64>) -> Vec<f64> {
+    flow.iter_mut().for_each(|amount| *amount = amount.abs());
+    flow
 }

@@ -8,11 +8,10 @@ use crate::problems::Graph;
 
 const UNREACHED: usize = usize::MAX;
 
-/// A graph, made ready for searches from its source.
+/// A graph, made ready for searches from one source, or from any.
 pub(super) struct Network {
     pub graph: Graph,
     pub cyclic: bool,
-    source: usize,
     /// The nodes that matter, in the order in which distances settle soonest.
     order: Vec<usize>,
     /// The edges that leave them, in that order.
@@ -21,8 +20,8 @@ pub(super) struct Network {
 }
 
 impl Network {
-    pub fn new(graph: Graph, source: usize) -> Self {
-        let reachable = graph.reachable(source);
+    pub fn new(graph: Graph, source: Option<usize>) -> Self {
+        let reachable = source.map_or_else(|| (0..graph.nodes().len()).collect(), |source| graph.reachable(source));
         let sorted = graph.topological_order();
         let cyclic = sorted.is_none();
         let mut reached = vec![false; graph.nodes().len()];
@@ -30,7 +29,7 @@ impl Network {
         let order: Vec<usize> = sorted.unwrap_or(reachable).into_iter().filter(|&node| reached[node]).collect();
         let edges = order.iter().flat_map(|&node| graph.successors(node).map(|(_, edge)| edge)).collect();
         let second_costs = (0..graph.edges().len()).map(|edge| ((edge as f64 + PI).sqrt() * 1e11) as i64).collect();
-        Self { graph, cyclic, source, order, edges, second_costs }
+        Self { graph, cyclic, order, edges, second_costs }
     }
 }
 
@@ -60,15 +59,16 @@ impl<N: Number> Label<N> {
 
 /// A tree of shortest paths from the source.
 pub(super) struct Tree<N> {
+    source: usize,
     labels: Vec<Label<N>>,
     /// For each node, whether its arcs have yet to be scanned with its label, and whether they ever were.
     pending: Vec<bool>,
     scanned: Vec<bool>,
 }
 
-impl<N> Default for Tree<N> {
-    fn default() -> Self {
-        Self { labels: Vec::new(), pending: Vec::new(), scanned: Vec::new() }
+impl<N> Tree<N> {
+    pub fn new(source: usize) -> Self {
+        Self { source, labels: Vec::new(), pending: Vec::new(), scanned: Vec::new() }
     }
 }
 
@@ -76,7 +76,7 @@ impl<N: Number> Tree<N> {
     fn plant(&mut self, network: &Network) {
         self.labels.clear();
         self.labels.resize(network.graph.nodes().len(), Label { distance: N::zero(), second: 0, arc: UNREACHED });
-        self.labels[network.source].arc = 0;
+        self.labels[self.source].arc = 0;
     }
 
     /// Builds the tree over all edges of a network without a cycle, in one pass.
@@ -86,7 +86,7 @@ impl<N: Number> Tree<N> {
             let (from, to) = network.graph.ends()[edge];
             let (label, known) = (self.labels[from].along(2 * edge, network, costs), self.labels[to]);
             // Field by field, it stays in registers.
-            let beats = label.beats(known);
+            let beats = label.beats(known) & (self.labels[from].arc != UNREACHED);
             self.labels[to] = Label {
                 distance: select_unpredictable(beats, label.distance, known.distance),
                 second: select_unpredictable(beats, label.second, known.second),
@@ -97,13 +97,13 @@ impl<N: Number> Tree<N> {
 
     /// Builds the tree over the arcs that are `open`.
     pub fn grow(&mut self, network: &Network, costs: &[N], open: impl Fn(usize) -> bool) {
-        let Network { graph, source, order, .. } = network;
+        let Network { graph, order, .. } = network;
         self.plant(network);
         for flags in [&mut self.pending, &mut self.scanned] {
             flags.clear();
             flags.resize(self.labels.len(), false);
         }
-        self.pending[*source] = true;
+        self.pending[self.source] = true;
 
         for _ in 0..order.len() {
             for &node in order {
@@ -135,7 +135,7 @@ impl<N: Number> Tree<N> {
     /// The arcs from the source to `node`, last first.
     pub fn path(&self, network: &Network, mut node: usize) -> impl Iterator<Item = usize> {
         std::iter::from_fn(move || {
-            let arc = (node != network.source).then(|| self.labels[node].arc)?;
+            let arc = (node != self.source).then(|| self.labels[node].arc)?;
             node = network.graph.tail(arc);
             Some(arc)
         })

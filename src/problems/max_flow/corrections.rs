@@ -45,12 +45,19 @@ impl Correction<MaxFlow> for Reroute {
         truth: &Parameters,
         _: &dyn Penalty,
     ) -> Result<Repair<Flow<N>, N>> {
-        let mut replay = Flow::empty(truth[CAPACITY].iter().map(|&capacity| Real(capacity)));
+        let mut replay =
+            Flow::empty(truth[CAPACITY].iter().map(|&capacity| Real(capacity))).two_way(flow.is_undirected);
         let blocked = flow.paths().map(|path| replay.augment(path)).enumerate().filter(|(_, sent)| sent.0 <= 0.0);
         let changed = blocked.map(|(path, _)| path).collect();
         let residual = replay.residual.iter().map(|edge| edge.map(|amount| N::from(amount.0))).collect();
         Ok(Repair::Replaced {
-            decision: Flow { residual, arcs: Vec::new(), used: replay.used, value: replay.value.0.into() },
+            decision: Flow {
+                residual,
+                arcs: Vec::new(),
+                used: replay.used,
+                value: replay.value.0.into(),
+                is_undirected: flow.is_undirected,
+            },
             changed,
         })
     }

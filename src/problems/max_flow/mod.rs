@@ -11,19 +11,17 @@ pub use corrections::{Reroute, Scale};
 pub use problem::{CAPACITY, Flow, MaxFlow};
 
 use super::Kind;
+use super::trip::Trip;
 use crate::problem::{LostObjective, PerElement};
 
 /// `max-flow`, with its corrections and penalties.
 pub fn kind() -> Kind<MaxFlow> {
-    Kind::new("max-flow", &["graph", "source", "sink"], |setup| {
-        let (graph, source, sink) = setup.network()?;
-        MaxFlow::new(graph, &source, &sink)
-    })
-    .correction("scale", Scale)
-    .correction("reroute", Reroute)
-    .penalty("proportional", |amount, _| Ok(LostObjective(amount.number()?)))
-    .penalty("fixed", |amount, _| Ok(PerElement::fixed(amount.number()?)))
-    .unsuited("fixed", "scale")
-    .unsuited("proportional", "reroute")
-    .built_in()
+    Kind::of_routes("max-flow", |setup| Trip::read(setup).map(|(graph, trip)| MaxFlow::on(graph, trip)))
+        .correction("scale", Scale)
+        .correction("reroute", Reroute)
+        .penalty("proportional", |amount, _| Ok(LostObjective(amount.number()?)))
+        .penalty("fixed", |amount, _| Ok(PerElement::fixed(amount.number()?)))
+        .unsuited("fixed", "scale")
+        .unsuited("proportional", "reroute")
+        .built_in()
 }

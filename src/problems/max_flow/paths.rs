@@ -13,7 +13,7 @@ const CUT_OFF: u32 = u32::MAX;
 /// Finds shortest paths in the residual network. Its answer depends only on which arcs are open, and the same few
 /// sets of them come up over and over, so it remembers its answers.
 pub(super) struct PathFinder {
-    /// A bit for each arc.
+    /// A bit for each arc, and then a word for the source and the sink.
     open: Vec<u64>,
     /// The open arcs of each remembered search, and its path, which is empty if there is none.
     keys: Vec<u64>,
@@ -27,7 +27,7 @@ pub(super) struct PathFinder {
 
 impl PathFinder {
     pub fn new(graph: &Graph) -> Self {
-        let words = graph.edges().len().div_ceil(32);
+        let words = graph.edges().len().div_ceil(32) + 1;
         // Every slot starts out true: with no arc open there is no path.
         let (keys, paths) = (vec![0; SLOTS * words], vec![Vec::new(); SLOTS]);
         let labels = vec![CUT_OFF; graph.nodes().len()];
@@ -36,12 +36,20 @@ impl PathFinder {
 
     /// Starts a new flow, with an open arc along each edge that has room.
     #[inline]
-    pub fn reset<T: Copy>(&mut self, capacities: &[T], has_room: impl Fn(T) -> bool) {
+    pub fn reset<T: Copy>(
+        &mut self,
+        graph: &Graph,
+        (source, sink): (usize, usize),
+        capacities: &[T],
+        has_room: impl Fn(T) -> bool,
+    ) {
+        let arcs = if graph.is_undirected() { 0b11 } else { 0b01 };
         self.raises_left = 0;
+        self.open[capacities.len().div_ceil(32)] = (source as u64) << 32 | sink as u64;
         for (word, capacities) in self.open.iter_mut().zip(capacities.chunks(32)) {
             *word = 0;
             for &capacity in capacities.iter().rev() {
-                *word = *word << 2 | u64::from(has_room(capacity));
+                *word = *word << 2 | (arcs * u64::from(has_room(capacity)));
             }
         }
     }

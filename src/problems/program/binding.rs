@@ -13,7 +13,7 @@ use super::places::{Known, Place, describe};
 use super::relation::Relation;
 use crate::error::{Error, Result};
 use crate::lp::{Cell, Program};
-use crate::problem::{Fields, Parameter, Role, Schema, Table};
+use crate::problem::{Fields, Owner, Parameter, Role, Schema, Table};
 use crate::{keyed, limits};
 
 /// One number of the program: `factor` times a value of a parameter, and `plus`.
@@ -181,6 +181,7 @@ fn as_table(Relation { fields, rows }: &Relation<()>) -> Table {
     match fields.is_empty() {
         true => Table::new("element"),
         false => Table::of_fields(Fields {
+            owner: Owner::Program,
             columns: fields.clone(),
             elements: rows.iter().map(|row| row.0.clone()).collect(),
         }),

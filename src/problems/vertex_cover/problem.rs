@@ -29,13 +29,13 @@ impl VertexCover {
         if let Some(edge) = graph.ends().iter().position(|(from, to)| from == to) {
             return Err(Error::setting("graph", format!("edge `{}` joins a node to itself", graph.edges()[edge])));
         }
-        Ok(Self { diagram: Diagram::new(&graph).ok(), graph, has_traffic })
+        Ok(Self { diagram: Diagram::new(&graph).ok(), graph: graph.undirected(), has_traffic })
     }
 
     /// The edges that `cover` leaves uncovered although they are truly required, as pairs of nodes.
     pub fn missed(&self, cover: &[usize], truth: &Parameters) -> impl Iterator<Item = (usize, usize)> {
         let mut taken = vec![false; self.graph.nodes().len()];
-        cover.iter().for_each(|&node| taken[node] = true);
+        cover.iter().for_each(|&node| taken.get_mut(node).into_iter().for_each(|own| *own = true));
         let spared =
             move || self.has_traffic.then(|| argmin(truth[TRAFFIC].iter().map(|&traffic| Real(traffic)))).flatten();
         let open = self.graph.ends().iter().enumerate().filter(move |&(_, &(a, b))| !taken[a] && !taken[b]);
@@ -46,8 +46,14 @@ impl VertexCover {
         self.has_traffic.then(|| argmin(parameters[TRAFFIC].iter().copied())).flatten().map(|(edge, _)| edge)
     }
 
-    /// The cheapest cover of every edge but `spared`.
+    /// The cheapest cover of every edge but `spared`. A node past the graph's has no edge, and is taken only if that pays.
     fn cover<N: Number>(&self, costs: &[N], spared: Option<usize>, budget: &Budget) -> Result<Vec<usize>> {
+        let mut cover = self.cover_graph(&costs[..self.graph.nodes().len()], spared, budget)?;
+        cover.extend((self.graph.nodes().len()..costs.len()).filter(|&node| costs[node] < N::zero()));
+        Ok(cover)
+    }
+
+    fn cover_graph<N: Number>(&self, costs: &[N], spared: Option<usize>, budget: &Budget) -> Result<Vec<usize>> {
         let Some(diagram) = &self.diagram else { return cliques::cover(&self.graph, costs, spared, budget) };
         // What a cover leaves out is an independent set, and the dearest of those makes the cheapest cover.
         let (saved, mut left_out) = diagram.dearest(costs, |_| false);
@@ -75,11 +81,11 @@ impl Problem for VertexCover {
     type Decision<N: Number> = Vec<usize>;
 
     fn schema(&self) -> Schema {
-        let nodes = Table::fixed("node", self.graph.nodes().cloned().collect());
+        let nodes = Table { is_open: true, ..Table::fixed("node", self.graph.nodes().cloned().collect()) };
         let mut schema =
             Schema::new(Sense::Minimize, nodes, [Parameter::new("cost", Role::Linear)]).deciding("take").binary();
         if self.has_traffic {
-            schema.tables.push(Table::fixed("edge", self.graph.edges().to_vec()));
+            schema.tables.push(self.graph.edge_table());
             schema.parameters.push(Parameter { table: 1, ..Parameter::new("traffic", Role::Constraint) });
         }
         schema
