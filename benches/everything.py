@@ -77,12 +77,13 @@ def time_commands(program: Path, name: str, problem: Path) -> None:
         name, "landscape", [*landscape, "--coefficient", coefficient], partial(ridge.landscape, coefficient, "train")
     )
     compare = partial(bl.compare, study, out=folder / "report")
-    report(name, "report", [program, "compare", study, "--out", folder / "report"], compare)
+    report(name, "report", [program, "report", problem, "--model", model], ridge.report)
+    report(name, "compare", [program, "compare", study, "--out", folder / "report"], compare)
 
 
-def time_everything(program: Path, seed: int, methods: list[str]) -> None:
+def time_everything(program: Path, seed: int, methods: list[str], kinds: list[str]) -> None:
     header("Input", "Work", "Library, s", "Command, s", "Python, s", "Peak MB")
-    for kind, small, large in PROBLEMS:
+    for kind, small, large in (problem for problem in PROBLEMS if problem[0] in kinds):
         for name in (f"{kind} --size {small} --instances 50", f"{kind} --size {large} --instances 200"):
             with tempfile.TemporaryDirectory() as folder:
                 run(program, "generate", *name.split(), "--seed", seed, "--out", folder)
@@ -109,13 +110,14 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--seed", type=int, default=random.randrange(10**6))
     arguments.add_argument("--methods", nargs="+", default=list(bl.METHODS))
+    arguments.add_argument("--problems", nargs="+", default=[kind for kind, _, _ in PROBLEMS])
     arguments.add_argument("--growth", action="store_true")
     given = arguments.parse_args()
     print(f"Seed {given.seed}\n")
     if given.growth:
         time_growth(given.program, given.seed)
     else:
-        time_everything(given.program, given.seed, given.methods)
+        time_everything(given.program, given.seed, given.methods, given.problems)
 
 
 if __name__ == "__main__":

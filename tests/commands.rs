@@ -3,6 +3,7 @@
 mod common;
 
 use common::program::{Folder, ROOT, column, numbers};
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 const METHODS: [&str; 22] = [
@@ -26,7 +27,7 @@ fn van() -> Folder {
 #[test]
 fn evaluate_scores_a_worked_example() {
     // Monday drops b, for a penalty of 3. Tuesday drops b and a, for 4.5. Both end at their optimum.
-    let expected = json!({"instances": 2, "mean_optimum": 20.5, "mean_regret": 3.75, "normalized_regret": 3.75 / 20.5, "corrected_share": 1.0, "mean_penalty": 3.75});
+    let expected = json!({"instances": 2, "mean_optimum": 20.5, "mean_regret": 3.75, "normalized_regret": 3.75 / 20.5, "corrected_share": 1.0, "mean_penalty": 3.75, "mean_objective": 16.75});
     assert_eq!(van().json("evaluate problem.toml --model model.json --on train"), expected);
 }
 
@@ -102,7 +103,8 @@ fn the_thread_count_and_the_test_data_change_no_model() {
         Folder::generated("max-flow --size 10 --instances 40"),
     );
     for method in METHODS {
-        let folder = if ["spo", "blackbox", "mse"].contains(&method) { &values } else { &flows };
+        let linear = ["spo", "blackbox", "pfy", "imle", "pg", "nce", "listwise", "mse"];
+        let folder = if linear.contains(&method) { &values } else { &flows };
         assert_eq!(
             parameters(folder, &format!("--method {method} --threads 1")),
             parameters(folder, &format!("--method {method} --threads 2 --set data.test=train.csv")),
@@ -149,7 +151,8 @@ fn training_reports_its_history_and_why_it_stopped() {
     assert_eq!(column(&history, "coefficient")[8..], ["weight.co2", "weight.intercept"]);
     assert_eq!(numbers(&history, "loss"), numbers(&history, "train_regret"));
     let table = folder.ok("train problem.toml");
-    assert!(["start", "bl-s", "ridge", "train", "test"].iter().all(|word| table.contains(word)), "{table}");
+    assert!(["bl-s", "ridge", "margin", "train", "mean test gain"].iter().all(|word| table.contains(word)), "{table}");
+    assert!(table.lines().filter_map(|line| line.split_once("  ")).map(|row| row.1.trim()).all_unique(), "{table}");
 }
 
 #[test]

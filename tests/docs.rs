@@ -11,11 +11,14 @@ use itertools::Itertools;
 
 const FINDINGS: &str = "findings.md";
 
-/// The shell blocks of `page` that call the program.
+/// The shell blocks of `page` that call the program or write a file for it.
 fn blocks(page: &Path) -> Vec<String> {
     let text = std::fs::read_to_string(page).unwrap().replace("cargo run --release -- ", "branchlearn ");
     let blocks = text.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
-    blocks.filter(|block| block.contains("branchlearn ")).map(String::from).collect()
+    blocks
+        .filter(|block| block.contains("branchlearn ") || block.starts_with("cp ") || block.starts_with("cat >"))
+        .map(String::from)
+        .collect()
 }
 
 /// Runs `script` beside copies of the examples. Each study gets the options `brief` too.

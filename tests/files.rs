@@ -185,7 +185,7 @@ fn an_instance_has_each_element_of_the_graph_once() {
         .refuses(train, &["train.csv, line 38", "instance `2` has no row for edge `17`"]);
     change("max-flow", "edges.csv", "\n1,", "\n0,").refuses(train, &["edges.csv, line 3", "also on line 2"]);
     change("max-flow", "problem.toml", "source = \"0\"", "source = \"A\"")
-        .refuses(train, &["problem.toml, line", "no node `A`"]);
+        .refuses(train, &["problem file names it as the source", "no node `A`"]);
     change("flow-shop", "train.csv", "\n0,1,2,", "\n0,1,3,").refuses(train, &["line 5, column `machine`", "1 or 2"]);
     change("min-cost-flow", "problem.toml", "demand = ", "demand = 9999").refuses(train, &["demand", "cannot be met"]);
     change("shortest-path", "problem.toml", "source = \"0\"\nsink = \"24\"", "source = 4\nsink = 20")

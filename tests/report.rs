@@ -139,6 +139,6 @@ fn the_page_loads_without_errors_and_fits_a_phone() {
     let output = chromium.output().expect("Chromium, on the path or in $CHROMIUM");
 
     let (page, log) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-    assert!(page.contains("<title>33 0 7 0 0</title>"), "{page}\n{log}");
+    assert!(page.contains("<title>33 0 9 0 0</title>"), "{page}\n{log}");
     assert!(!log.contains(":CONSOLE"), "{log}");
 }

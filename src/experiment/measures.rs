@@ -136,9 +136,9 @@ pub(crate) struct CacheUse {
     /// weights, and another.
     pub hits: Vec<[u64; 3]>,
     /// The same counts for each epoch.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub hits_by_epoch: Vec<[u64; 3]>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub picks_by_epoch: Vec<EpochPicks>,
 }
 

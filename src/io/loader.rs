@@ -94,7 +94,7 @@ impl Loader {
                         let nodes = parameter.nodes.iter().flat_map(|nodes| nodes.iter());
                         let guess = nearest(heading, nodes).map(|near| format!("; did you mean `{near}`?"));
                         format!(
-                            "As the {}, the graph has no node `{heading}` either{}",
+                            "The problem file names it as the {}, and the graph has no node `{heading}` either{}",
                             parameter.name,
                             guess.unwrap_or(".".into())
                         )

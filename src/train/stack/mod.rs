@@ -19,6 +19,8 @@ use crate::model::Model;
 
 /// The bases add nothing unless their mix saves this share of ridge's held-out error, or they predict its size.
 const GAIN: f64 = 0.01;
+/// On few rows, luck alone may save the error of about this many, so they must save that too.
+const LUCK: f64 = 16.0;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -38,7 +40,8 @@ impl Trainer for Stacking {
         fitter.add_ridges(self.0.strength)?;
         fitter.add_trees()?;
         let mixes: Vec<Mix> = fitter.blocks.iter().map(|own| Mix::of(&own.columns, &own.truth, &own.starts)).collect();
-        let mut helps = mixes.iter().any(|mix| mix.gain > GAIN);
+        let mut helps =
+            mixes.iter().zip(&fitter.blocks).any(|(mix, own)| mix.gain > GAIN + LUCK / own.truth.len() as f64);
         for (block, mix) in mixes.iter().enumerate().filter(|&(block, _)| data.is_constraint(block)) {
             helps |= fitter.add_spread(block, &mix.weights)?;
         }
