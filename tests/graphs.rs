@@ -121,3 +121,20 @@ fn an_instance_without_a_plan_is_marked_and_the_others_are_decided() {
     assert_eq!(column(&plan, "flow"), ["2", ""]);
     assert_eq!(column(&plan, "status")[1], "infeasible");
 }
+
+#[test]
+fn a_flow_is_signed_by_its_own_row_and_a_bad_trip_spares_the_others() {
+    let folder = Folder::new();
+    let rows = "1,s,a,3,s,t\n1,t,a,4,s,t\n2,s,a,3,s,x\n2,t,a,4,s,x\n3,s,a,3,t,s\n3,a,t,4,t,s\n";
+    folder.write("edges.csv", "A,B\ns,a\na,t\n").write("data.csv", format!("day,A,B,x,Pickup,Dropoff\n{rows}"));
+    folder.write("past.csv", folder.read("data.csv").replace("s,x", "s,t"));
+    folder.ok("init max-flow --data past.csv --graph edges.csv --out problem.toml");
+    folder.write(
+        "model.json",
+        r#"{"format": 1, "parameters": {"capacity": {"intercept": 0, "coefficients": {"x": 1}}}}"#,
+    );
+    let decide = "decide problem.toml --set undirected=true --model model.json --data data.csv";
+    assert_eq!(column(&folder.ok(decide), "flow"), ["3", "-3", "", "", "-3", "-3"]);
+    assert!(folder.warnings(decide).contains("no node `x`"));
+    assert_eq!(folder.number(&format!("{decide} --out plan.csv"), "instances"), 2.0);
+}

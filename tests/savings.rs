@@ -98,3 +98,13 @@ fn the_interval_covers_the_true_mean_on_correlated_days() {
         assert!((1850..=1940).contains(&covered), "{days} days, correlation {memory}: {covered} of 2000");
     }
 }
+
+#[test]
+fn held_out_days_stay_unseen_by_ridge_and_seen_days_are_called_so() {
+    let folder = Folder::generated("knapsack --instances 30");
+    let problem = "problem.toml --set data.test= --set data.holdout=0.5";
+    folder.ok(&format!("train {problem} --method ridge --out model.json"));
+    let report = |options: &str| folder.ok(&format!("report {problem} --model model.json {options}"));
+    assert!(report("--data test.csv").contains("just as well"));
+    assert!(report("--data train.csv").contains("was trained on") && !report("").contains("was trained on"));
+}

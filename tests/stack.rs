@@ -105,3 +105,13 @@ fn margin_moves_only_the_intercept_and_is_what_the_table_shows() {
     }
     assert!(trained(&Folder::generated("knapsack --unknown value"), "bl-s")["margin"].is_null());
 }
+
+#[test]
+fn a_new_element_is_predicted_alike_in_any_row() {
+    let folder = three_of_eight(|x, _| x);
+    let rows = (0..600).map(|row| format!("{},{},1,{}\n", row / 3, ["b", "d", "f"][row % 3], 10 * (row % 3))).join("");
+    trained(folder.write("data.csv", format!("instance,item,x,value\n{rows}")), "boosted");
+    folder.write("new.csv", "instance,item,x\n1,a,1\n1,c,1\n1,g,1\n");
+    let predicted = numbers(&folder.ok("decide problem.toml --model model.json --data new.csv"), "predicted_value");
+    assert!(predicted.iter().all_equal() && (predicted[0] - 10.0).abs() < 1.0, "{predicted:?}");
+}

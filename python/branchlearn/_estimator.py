@@ -130,7 +130,9 @@ class Estimator:
         """What the command `evaluate` reports: `mean_regret`, `mean_objective`, `normalized_regret` and more."""
         return self._call(X, y).native().evaluate(self._fitted())
 
-    def report(self, X: Any = "test", y: Any = None, *, against: Any = None, out: FilePath | None = None) -> dict[str, Any]:
+    def report(
+        self, X: Any = "test", y: Any = None, *, against: Any = None, out: FilePath | None = None
+    ) -> dict[str, Any]:
         """What the command `report` gives: `mean_saving`, `interval`, `importance` and more.
 
         Args:

@@ -34,7 +34,7 @@ class RegretLoss(torch.nn.Module):
         if torch.is_grad_enabled():
             gradient = batch.gradient(given, self.loss, **self.settings)
             slopes = [(gradient[name] if name else gradient) / len(batch) for name in named]
-        value: torch.Tensor = _Regret.apply(batch.regret(given).mean(), slopes, *named.values())  # type: ignore[no-untyped-call]
+        value: torch.Tensor = _Regret.apply(batch.regret(given).mean(), slopes, *named.values())
         return value
 
 

@@ -98,7 +98,7 @@ impl Data {
             });
             let hook = hook.as_mut().map(|hook| hook as Hook<'_>);
             let trained = workflow::fit(project, &splits, init.as_deref(), &schedule.training(0), hook)?;
-            Ok((workflow::model_file(project, &trained, Regrets::default()), trained))
+            Ok((workflow::model_file(project, &splits, &trained, Regrets::default()), trained))
         })?;
         let account = (trained.settings.table(), &trained.history, trained.stop_reason, trained.seconds);
         let ridge =
@@ -156,7 +156,7 @@ impl Data {
         against: Baseline<'_>,
         out: Option<PathBuf>,
     ) -> PyResult<Object<'py>> {
-        let (file, against) = (model.0.clone(), against.read().map_err(exception)?);
+        let (file, against) = (model.0.clone(), against.read(&self.project).map_err(exception)?);
         let savings = self.run(py, false, move |project, part, _| {
             let output = out.map(|path| Output::new(&path, &project.inputs())?.holding("html")).transpose()?;
             let savings = Savings::measure(project, &file, &against, part)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use branchlearn::io::{Files, Supplied};
+use branchlearn::io::{Files, Project, Supplied};
 use branchlearn::savings::Against;
 use branchlearn::workflow::Source;
 use pyo3::prelude::*;
@@ -55,11 +55,11 @@ pub enum Baseline<'py> {
 }
 
 impl Baseline<'_> {
-    pub fn read(self) -> branchlearn::Result<Against> {
+    pub fn read(self, project: &Project) -> branchlearn::Result<Against> {
         match self {
             Self::Model(name, model) => Ok(Against::Model(name, model.get().0.clone())),
             Self::Tables(tables) => Against::files(sources(tables)),
-            Self::Columns(headings) => Ok(Against::names(headings)),
+            Self::Columns(headings) => Ok(Against::names(headings, project)),
         }
     }
 }

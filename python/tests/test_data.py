@@ -236,5 +236,5 @@ def test_frames_may_have_lists_and_the_decisions_merge_back(library, sack):
     model = bl.Estimator("knapsack", features=["x"], method="ridge", **sack.settings).fit(table)
     merged = frame.merge(pd.DataFrame(model.decision_table(table[3:])), on=["day", "item"])
     assert merged["take"].tolist() == model.decide(table[3:]).tolist()
-    with pytest.raises(ValueError, match="`pair`.* is not a number"):
+    with pytest.raises(ValueError, match=r"`pair`.* is not a number"):
         model.set_params(features=["pair"]).fit(table)

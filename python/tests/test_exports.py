@@ -24,6 +24,8 @@ def estimator(**more):
 def test_a_workbook_gives_the_model_of_its_csv(frame, tmp_path):
     frame.loc[5, "x"] = np.nan
     frame.to_csv(tmp_path / "data.csv")
+    # Times that a formula adds up fall just short of the hour.
+    frame["when"] -= pd.Timedelta(milliseconds=20)
     with pd.ExcelWriter(tmp_path / "data.xlsx") as book:
         frame.head(0).to_excel(book, sheet_name="Notes")
         frame.to_excel(book, sheet_name="Days", startrow=2, startcol=1)
@@ -42,7 +44,9 @@ def test_the_report_takes_a_column_an_array_and_an_estimator(frame, tmp_path):
     assert by_column["mean_saving"] == ours.report(table, against=frame["old"].to_numpy())["mean_saving"]
     assert "The model saves" in (tmp_path / "page.html").read_text()
     for against in (None, ridge):
-        assert ours.report(table, against=against)["mean_saving"] == pytest.approx(ours.score(table) - ridge.score(table))
+        assert ours.report(table, against=against)["mean_saving"] == pytest.approx(
+            ours.score(table) - ridge.score(table)
+        )
 
 
 def test_the_report_takes_arrays(sack):

@@ -115,7 +115,8 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
 
     let mut columns: Vec<Guess<'_>> = vec![("instance", instance(&profiles[0], bindings.is_some()))];
     for (table, profile) in schema.tables.iter().zip(&profiles) {
-        columns.push((&table.element, element(profile, &table.element)));
+        let own = element(profile, &table.element, columns[0].1.as_deref());
+        columns.push((&table.element, own));
         columns.extend(table.further_keys().map(|key| (key.as_str(), guess(&profile.headings, key, &[]))));
     }
     let parameters = schema.parameters.iter();
@@ -135,7 +136,7 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
             let scales = request.kind.task(&placeholder, Some("scale"), None).is_ok();
             program_head(&request.relative(path), bindings, corrects.then_some(scales))
         }
-        None => request.head(schema, &predicted, &columns, corrects),
+        None => request.head(schema, &predicted, (&columns, &profiles[0]), corrects),
     };
     let train = match request.data {
         Files::One(path) => request.relative(path),
@@ -148,9 +149,14 @@ pub(crate) fn draft(request: &Draft<'_>) -> Result<String> {
         "\n[data]\ntrain = {train}\nholdout = 0.2  # tests on the last fifth of the instances; or name a file under `test`\n"
     );
     text += &toml::to_string(request.reading).map_err(Error::input)?;
-    if profiles.iter().filter_map(|own| own.dates.as_ref()).any(|dates| dates.is_ambiguous) {
-        _ = writeln!(text, "# dates = \"…\"  {FILL}: \"day-first\" or \"month-first\", as your dates may be either");
-    }
+    // Tomorrow's one day may not show the order, so it is written down.
+    _ = match profiles[0].dates.as_ref().map(|dates| &dates.orders[..]) {
+        Some([only]) => writeln!(text, "dates = {}", Value::try_from(only).map_err(Error::input)?),
+        Some([_, _]) => {
+            writeln!(text, "# dates = \"…\"  {FILL}: \"day-first\" or \"month-first\", as yours may be either")
+        }
+        _ => Ok(()),
+    };
     for parameter in predicted.iter().map(|&position| &schema.parameters[position]) {
         text += &predict_table(schema, parameter, &profiles[parameter.table], &columns);
     }
@@ -262,23 +268,35 @@ impl Draft<'_> {
     }
 
     /// The lines before the first table. A correction is named if a constraint is predicted, so that it `corrects`.
-    fn head(&self, schema: &Schema, predicted: &[usize], columns: &[Guess<'_>], corrects: bool) -> String {
+    fn head(
+        &self,
+        schema: &Schema,
+        predicted: &[usize],
+        (columns, profile): (&[Guess<'_>], &Profile),
+        corrects: bool,
+    ) -> String {
         let mut text = String::new();
         let guessed = |name: &str| columns.iter().find(|column| column.0 == name)?.1.as_deref();
         let heading = &|name: &str| guessed(name).unwrap_or(name).to_owned();
         // The guesses may be wrong. Once they are checked, training reports any fault of the graph.
         let graph = self.graph.and_then(|path| GraphFile { source: self.source(path).ok()?, heading }.graph().ok());
-        let nodes = || graph.iter().flat_map(Graph::nodes).map(String::as_str);
+        let nodes = graph.iter().flat_map(Graph::nodes).map(String::as_str).collect_vec();
+        let trips = profile.trip_columns(&heading("instance"), &nodes);
+        let end = |key: &str, place: usize, node: Option<&&str>| {
+            let named = trips.iter().find(|own| same_heading(own, key));
+            match named.or(trips.get(place).filter(|_| trips.len() == 2)) {
+                Some(column) => {
+                    format!("{key} = {}  # CHECK: this column names a node for each instance", quoted(column))
+                }
+                None => format!("{key} = {}  {FILL}: your node, or a column's name", quoted(node.unwrap_or(&"…"))),
+            }
+        };
         for key in self.kind.keys() {
             _ = match (key.as_str(), self.graph) {
                 ("graph", Some(path)) => writeln!(text, "graph = {}", self.relative(path)),
                 ("graph", None) => writeln!(text, "graph = \"edges.csv\"  {FILL}: a CSV file of edge, from and to"),
-                ("source", _) => {
-                    writeln!(text, "source = {}  # CHECK: a node, or a column", quoted(nodes().next().unwrap_or("…")))
-                }
-                ("sink", _) => {
-                    writeln!(text, "sink = {}  # CHECK: a node, or a column", quoted(nodes().last().unwrap_or("…")))
-                }
+                ("source", _) => writeln!(text, "{}", end(key, 0, nodes.first())),
+                ("sink", _) => writeln!(text, "{}", end(key, 1, nodes.last())),
                 _ => writeln!(text, "{key} = \"…\"  {FILL}"),
             };
         }

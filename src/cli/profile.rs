@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::error::Result;
 use crate::formats::dates::DayOrder;
-use crate::formats::{Column, Columns, Dialect, Source};
+use crate::formats::{Column, Columns, Dialect, Source, same_heading};
 
 /// A heading that ends in one of these words names things, and measures nothing.
 const IDENTIFIERS: [&str; 12] =
@@ -24,29 +24,53 @@ pub(super) struct Dates {
     pub heading: String,
     /// Whether the rows of one day have different times.
     pub has_times: bool,
-    /// Whether either the day or the month may be first.
-    pub is_ambiguous: bool,
+    /// The orders of day and month that fit the column, unless its form makes that plain.
+    pub orders: Vec<DayOrder>,
 }
 
 impl Profile {
     pub fn of(source: Source) -> Result<Self> {
         let mut profile = Self { headings: Columns::survey(&source)?, source, dates: None };
-        let day_first =
-            profile.source.speaking(&Dialect { dates: Some(DayOrder::DayFirst), ..profile.source.dialect.clone() });
+        let reading =
+            |order| profile.source.speaking(&Dialect { dates: Some(order), ..profile.source.dialect.clone() });
         let count = |source: &Source, heading: String| {
             Some(read(source, [Column::names(&heading)])?.names(&heading).names.len())
         };
         let dates = |(heading, _): &(String, bool)| {
-            let plain = count(&profile.source, format!("date({heading})"));
-            let days = plain.or_else(|| count(&day_first, format!("date({heading})")))?;
-            let has_times = count(&day_first, heading.clone())? > days;
-            Some(Dates { heading: heading.clone(), has_times, is_ambiguous: plain.is_none() })
+            let days = |order| Some((order, count(&reading(order), format!("date({heading})"))?));
+            let fitting = [DayOrder::DayFirst, DayOrder::MonthFirst].into_iter().filter_map(days).collect_vec();
+            let has_times = fitting.first()?.1 < count(&profile.source, heading.clone())?;
+            let is_plain = fitting.len() == 2 && count(&profile.source, format!("date({heading})")).is_some();
+            let orders = fitting.into_iter().map(|own| own.0).filter(|_| !is_plain).collect();
+            Some(Dates { heading: heading.clone(), has_times, orders })
         };
         let dates = profile.headings.iter().filter(|own| !own.1).find_map(dates);
-        if dates.as_ref().is_some_and(|dates| dates.is_ambiguous) {
-            profile.source = day_first;
+        if let Some(&order) = dates.as_ref().and_then(|dates| dates.orders.first()) {
+            profile.source = reading(order);
         }
         Ok(Self { dates, ..profile })
+    }
+
+    /// Whether no two rows have the same names under `headings`.
+    pub fn tell_apart(&self, headings: [&str; 2]) -> bool {
+        read(&self.source, headings.map(Column::names)).is_some_and(|table| {
+            (0..table.rows()).map(|row| headings.map(|heading| table.names(heading).codes[row])).all_unique()
+        })
+    }
+
+    /// The columns that name one of the `nodes` for each instance, which the column `instance` names.
+    pub fn trip_columns(&self, instance: &str, nodes: &[&str]) -> Vec<&str> {
+        let is_end = |heading: &&str| {
+            read(&self.source, [instance, heading].map(Column::names)).is_some_and(|table| {
+                let (keys, ends) = (table.names(instance), table.names(heading));
+                let is_steady = keys.codes.iter().zip(&ends.codes).unique().count() == keys.names.len();
+                is_steady && ends.names.iter().all(|name| nodes.contains(&name.as_str()))
+            })
+        };
+        // Small numbers are seldom nodes, unless their heading says so.
+        let named =
+            self.headings.iter().filter(|own| !own.1 || ["source", "sink"].iter().any(|end| same_heading(&own.0, end)));
+        named.map(|own| own.0.as_str()).filter(|&heading| heading != instance).filter(is_end).collect()
     }
 
     /// Those of `headings` that name or count rows, whether with numbers or not.

@@ -38,7 +38,11 @@ impl Report {
         let output = self.out.as_ref().map(|path| Output::new(path, &inputs)?.holding("html")).transpose()?;
         let against = match named.filter(|_| !self.against.is_empty()) {
             Some(files) => Against::files(files.within(Path::new("")))?,
-            None => Against::names(self.against.iter().map(|name| name.to_string_lossy().into_owned()).collect()),
+            None => {
+                // `--data` must not give ridge the held-out instances to train on.
+                let names = self.against.iter().map(|name| name.to_string_lossy().into_owned()).collect();
+                Against::names(names, &context.open(&self.problem, [])?)
+            }
         };
         let savings = Savings::measure(&project, &ModelFile::read(&self.model)?, &against, self.part.on)?;
         savings.warnings().iter().for_each(|warning| context.console.warn(warning));

@@ -85,7 +85,7 @@ impl Train {
         let rescue = (interrupted && named.is_none()).then(|| rescue_output(self.out.as_deref())).transpose()?;
         let saved = named.or(rescue.as_ref());
         if let Some(output) = saved {
-            output.write(workflow::model_file(&project, &trained, known).to_json().as_bytes())?;
+            output.write(workflow::model_file(&project, &splits, &trained, known).to_json().as_bytes())?;
         }
         if let Some(output) = outputs.history.as_ref().filter(is_free) {
             output.write(&history_csv(&trained.history, &curve))?;

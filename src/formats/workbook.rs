@@ -6,6 +6,7 @@ use std::path::Path;
 
 use calamine::{Data, Reader, Xlsx, XlsxError};
 use itertools::Itertools;
+use jiff::civil::Date;
 
 use super::text::within_limit;
 use crate::error::{Error, Place, Result};
@@ -52,15 +53,21 @@ pub(super) fn read(file: File, wanted: Option<&str>, path: &Path) -> Result<Stri
 fn text(cell: Data) -> String {
     match cell {
         Data::DateTime(moment) => {
-            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-            let (date, time) = (format!("{year}-{month:02}-{day:02}"), format!("{hour:02}:{minute:02}:{second:02}"));
-            match moment.as_f64() {
-                days if days < 1.0 => time,
-                days if moment.is_duration() => {
-                    format!("{}:{minute:02}:{second:02}", 24.0 * days.floor() + f64::from(hour))
-                }
-                days if days.fract() == 0.0 => date,
-                _ => format!("{date} {time}"),
+            // Times that a formula adds up drift, so they are rounded to the second.
+            let ((year, month, day, hour, ..), days) = (moment.to_ymd_hms_milli(), moment.as_f64());
+            let clock = |seconds: i64| format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+            let seconds = |days: f64| (days * 86400.0).round() as i64;
+            let date = Date::new(year as i16, month as i8, day as i8).ok();
+            // Rounding may reach the next day.
+            let is_late = seconds(days.fract()) == 86400 && hour == 23;
+            match (
+                date.and_then(|own| if is_late { own.tomorrow().ok() } else { Some(own) }),
+                seconds(days.fract()) % 86400,
+            ) {
+                _ if days < 1.0 || moment.is_duration() => clock(seconds(days)),
+                (Some(date), 0) => date.to_string(),
+                (Some(date), time) => format!("{date} {}", clock(time)),
+                (None, _) => days.to_string(),
             }
         }
         Data::String(text) if !text.is_empty() => {

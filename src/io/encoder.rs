@@ -13,9 +13,9 @@ use super::sheets::Sheets;
 use crate::data::{Features, Names, Predicted};
 use crate::error::{Place, Result};
 use crate::formats::Cells;
-use crate::formats::number::{is_missing_level, meaning};
+use crate::formats::number::meaning;
 use crate::limits;
-use crate::message::{nearest, some_of};
+use crate::message::some_of;
 use crate::problem::Parameter;
 use crate::problems::Amount;
 
@@ -224,10 +224,8 @@ pub(super) fn read_parameter(
             let message = format!("an instance has one {name}, but {} has `{node}`", sheet.table.row_name(rows[0]));
             return Err(sheet.table.error(row, cells, message));
         }
-        let number = nodes.get_index_of(node).map(|own| own as f64).or(is_missing_level(node).then_some(f64::NAN));
-        let guess = || nearest(node, nodes.iter()).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
-        let absent = || sheet.table.error(rows[0], cells, format!("the graph has no node `{node}`{}", guess()));
-        return Ok(vec![number.ok_or_else(absent)?]);
+        // An instance with any other name is marked when it is read, unless it needs no trip.
+        return Ok(vec![nodes.get_index_of(node).map_or(f64::NAN, |own| own as f64)]);
     }
     for (place, &row) in rows.iter().enumerate() {
         let same = if parameter.per_instance { 0 } else { parameter.repeats.as_ref().map_or(place, |own| own[place]) };
@@ -239,7 +237,7 @@ pub(super) fn read_parameter(
                 format!("a true {name} cannot be negative, and this one is {value}; mend it, or remove the instance"),
             ));
         }
-        if value != first && !(value.is_nan() && first.is_nan()) {
+        if value != first && !value.is_nan() && !first.is_nan() {
             let (whose, other) = (if parameter.per_instance { "an instance" } else { "the program" }, rows[same]);
             let message = format!(
                 "{whose} has one {name}, but this row has {value} and {} has {first}",

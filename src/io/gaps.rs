@@ -9,9 +9,9 @@ use super::sheet::{Lack, Sheet};
 use super::sheets::Sheets;
 use crate::error::{Error, Place, Result};
 use crate::formats::Cells;
-use crate::formats::number::is_missing_level;
-use crate::message::some_of;
-use crate::problem::{Role, Schema};
+use crate::formats::number::{is_missing, is_missing_level};
+use crate::message::{nearest, some_of};
+use crate::problem::{Parameter, Role, Schema};
 use crate::problems::Amount;
 
 /// At most one in so many instances may be left out.
@@ -25,7 +25,7 @@ pub(super) fn settle(sheets: &mut Sheets, schema: &Schema, mapping: &Mapping, ne
         let is_later = parameter.role == Role::Penalty || mapping.recipes.iter().any(|own| own.position == position);
         match source {
             _ if need == Need::ToPredict || (need == Need::ToDecide && is_later) => {}
-            Amount::Column(heading) => mark(&mut sheets.0[parameter.table], heading, parameter.nodes.is_some()),
+            Amount::Column(heading) => mark(&mut sheets.0[parameter.table], heading, parameter, need)?,
             Amount::Number(_) => {}
         }
     }
@@ -58,14 +58,30 @@ pub(super) fn settle(sheets: &mut Sheets, schema: &Schema, mapping: &Mapping, ne
     Ok((!warning.is_empty()).then(|| format!("{}: {warning}", file.display())))
 }
 
-/// Marks each instance of `sheet` that has a missing cell under `heading`.
-fn mark(sheet: &mut Sheet, heading: &str, is_text: bool) {
-    let Some(cells) = sheet.table.get(heading, is_text) else { return };
+/// Marks each instance of `sheet` that has a missing cell of `parameter` under `heading`. One whose trip has an unknown
+/// node is marked when deciding, so that the others are still decided, and is otherwise an error.
+fn mark(sheet: &mut Sheet, heading: &str, parameter: &Parameter, need: Need) -> Result<()> {
+    let Some(cells) = sheet.table.get(heading, parameter.nodes.is_some()) else { return Ok(()) };
+    let is_unusable = |&row: &usize| match &parameter.nodes {
+        Some(nodes) => !nodes.contains(cells.name(row)),
+        None => is_blank(cells, row),
+    };
     for (instance, rows) in sheet.instances.values().enumerate() {
-        if let Some(row) = rows.iter().copied().filter(|&row| is_blank(cells, row)).min() {
-            sheet.lacks.entry(instance).or_insert_with(|| Lack::Cell { row, heading: cells.heading.clone() });
-        }
+        let Some(row) = rows.iter().copied().filter(is_unusable).min() else { continue };
+        let lack = match parameter.nodes.as_ref().filter(|_| !is_blank(cells, row) && !is_missing(cells.name(row))) {
+            None => Lack::Cell { row, heading: cells.heading.clone() },
+            Some(nodes) => {
+                let guess = nearest(cells.name(row), nodes.iter()).map(|near| format!("; did you mean `{near}`?"));
+                let message = format!("the graph has no node `{}`{}", cells.name(row), guess.unwrap_or_default());
+                if need != Need::ToDecide {
+                    return Err(sheet.table.error(row, cells, message));
+                }
+                Lack::Node { row, message }
+            }
+        };
+        sheet.lacks.entry(instance).or_insert(lack);
     }
+    Ok(())
 }
 
 /// The numeric and the categorical features with missing cells, each with their count and first places.
@@ -110,6 +126,7 @@ fn has_gaps(cells: &Cells) -> bool {
 fn instances(sheets: &Sheets, lacking: &[usize]) -> String {
     let what = |instance: usize| match sheets.lack(instance) {
         Some((_, Lack::Cell { heading, .. })) => format!("a value under `{heading}`"),
+        Some((_, Lack::Node { message, .. })) => format!("a trip, as {message}"),
         _ => "a row".into(),
     };
     let groups = lacking.iter().copied().into_group_map_by(|&instance| what(instance));

@@ -57,6 +57,11 @@ pub(crate) enum Lack {
         row: usize,
         message: String,
     },
+    /// Its source or sink is not in the graph.
+    Node {
+        row: usize,
+        message: String,
+    },
     Cell {
         row: usize,
         heading: String,
@@ -67,7 +72,9 @@ impl Lack {
     /// The error at its place in `sheet`, with `more` after its message.
     pub fn error(&self, sheet: &Sheet, more: &str) -> Error {
         match self {
-            Self::Row { row, message } => Error::input(format!("{message}{more}")).at(sheet.table.place(*row)),
+            Self::Row { row, message } | Self::Node { row, message } => {
+                Error::input(format!("{message}{more}")).at(sheet.table.place(*row))
+            }
             Self::Cell { row, heading } => {
                 let message =
                     format!("the cell is empty, or a missing value; fill it in, or remove the instance{more}");
@@ -304,7 +311,7 @@ impl Sheet {
             };
             if let Some(first) = order[rank * width + part].replace(place) {
                 let (twice, line) = (describe(rank * width + part), self.table.row_name(rows[first]));
-                let advice = "remove one, or list further instance columns under [columns]";
+                let advice = "remove one if it is a copy, or else name other columns for the instance or the element under [columns]";
                 return Err(self.table.error(
                     row,
                     elements,

@@ -8,6 +8,9 @@ use super::{Link, Tree};
 use crate::data::{Features, Predicted};
 use crate::problem::dot;
 
+/// The most known elements that stand in for a new one.
+const STAND_INS: usize = 64;
+
 /// Boosted trees, whose prediction is `start` plus all of theirs.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -76,18 +79,32 @@ impl Bases {
     pub fn predict(&self, predicted: &Predicted, features: &Features) -> Array2<f64> {
         let mut columns = Array2::zeros((features.rows().len(), 0));
         for base in &self.each {
-            let inputs = || self.inputs(features, columns.view());
+            let through = |trees| self.through(trees, features, columns.view());
             let column: Vec<f64> = match base {
                 Base::Ridge(coefficients) => linear(coefficients, predicted, features).collect(),
                 Base::Linked { link, coefficients } => {
                     linear(coefficients, predicted, features).map(|value| link.target(value)).collect()
                 }
-                Base::Trees(trees) => trees.predict(&inputs()),
-                Base::Spread(trees) => trees.predict(&inputs()).into_iter().map(f64::exp).collect(),
+                Base::Trees(trees) => through(trees),
+                Base::Spread(trees) => through(trees).into_iter().map(f64::exp).collect(),
             };
             columns.push_column(ndarray::aview1(&column)).expect("a prediction for each row");
         }
         columns
+    }
+
+    /// The predictions of `trees`. An element that they have not seen gets their mean over the known ones.
+    fn through(&self, trees: &Boosted, features: &Features, earlier: ArrayView2<'_, f64>) -> Vec<f64> {
+        let (inputs, known) = (self.inputs(features, earlier), self.elements.len());
+        let mut predictions = trees.predict(&inputs);
+        let is_new = |&row: &usize| known > 0 && features.name(row).is_some_and(|name| !self.elements.contains(&name));
+        for row in (0..inputs.nrows()).filter(is_new) {
+            let (count, last) = (known.min(STAND_INS), inputs.ncols() - 1);
+            let cell = |(at, column)| if column == last { (at * known / count) as f64 } else { inputs[[row, column]] };
+            predictions[row] =
+                trees.predict(&Array2::from_shape_fn((count, last + 1), cell)).iter().sum::<f64>() / count as f64;
+        }
+        predictions
     }
 
     /// What trees read: the features and the `earlier` predictions, each of those less its mean over the instance, and

@@ -14,8 +14,8 @@ use crate::train::ridge;
 
 /// Another way to predict.
 pub enum Against {
-    /// Ridge regression on the model's features, fitted to the project's training data.
-    Ridge,
+    /// Ridge regression on the model's features, fitted to this project's training data.
+    Ridge(Box<Project>),
     /// Columns of the data: one for each predicted parameter, in the order of the `[predict]` tables.
     Columns(Vec<String>),
     /// Another tool's predictions.
@@ -35,14 +35,18 @@ impl Against {
         }
     }
 
-    /// The columns with these `headings`. None at all, or just `ridge`, stands for ridge regression.
-    pub fn names(headings: Vec<String>) -> Self {
-        if headings.is_empty() || headings == ["ridge"] { Self::Ridge } else { Self::Columns(headings) }
+    /// The columns with these `headings`. None at all, or just `ridge`, stands for ridge regression on `project`.
+    pub fn names(headings: Vec<String>, project: &Project) -> Self {
+        if headings.is_empty() || headings == ["ridge"] {
+            Self::Ridge(Box::new(project.clone()))
+        } else {
+            Self::Columns(headings)
+        }
     }
 
     pub(super) fn name(&self) -> String {
         match self {
-            Self::Ridge => "ridge regression".into(),
+            Self::Ridge(_) => "ridge regression".into(),
             Self::Columns(headings) => headings.join(" and "),
             Self::Predictions(files) => files.all().into_iter().map(|source| file_name(&source.path)).join(" and "),
             Self::Model(name, _) => name.clone(),
@@ -90,8 +94,9 @@ impl Against {
     ) -> Result<Values> {
         let loader = &project.loader;
         match self {
-            Self::Ridge => {
-                let train = project.load_part(Part::Train, data.layout())?.under(data.budget());
+            Self::Ridge(own) => {
+                let train =
+                    own.clone().under(data.budget()).load_part(Part::Train, data.layout())?.under(data.budget());
                 data.values(&ridge(&train, None)?.0)
             }
             Self::Columns(headings) => {
@@ -115,6 +120,6 @@ impl Against {
 }
 
 /// A page may be passed on, so it shows no folders.
-fn file_name(path: &Path) -> String {
+pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

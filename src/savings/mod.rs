@@ -8,17 +8,20 @@ mod words;
 use serde_json::{Value, json};
 
 pub use self::baseline::Against;
+use self::baseline::file_name;
 use self::importance::Importance;
 use crate::data::Evaluation;
 use crate::error::Result;
 use crate::experiment::Difference;
 use crate::io::{ModelFile, Need, Part, Project, Selection};
 use crate::problem::{Loss, Outcome, Sense};
+use crate::workflow::has_seen;
 
 /// How the decisions of a model and of a baseline fare on the same instances.
 pub struct Savings {
     sense: Sense,
-    part: Part,
+    /// Whether the model was trained on some of the instances.
+    is_seen: bool,
     /// What an instance is called, such as "day".
     noun: &'static str,
     /// What the baseline is called.
@@ -49,9 +52,13 @@ impl Savings {
         let differences: Vec<f64> = own.iter().zip(&baseline).map(|(a, b)| a.regret() - b.regret()).collect();
         let regret = Evaluation::of(&own).mean_regret;
         let names: Vec<String> = instances.iter().map(|&instance| sheets.name(instance)).collect();
+        let inputs = project.inputs();
+        let without_folders = |text: String| {
+            inputs.iter().fold(text, |text, path| text.replace(&*path.to_string_lossy(), &file_name(path)))
+        };
         Ok(Self {
             sense: project.task().schema().sense,
-            part,
+            is_seen: part == Part::Train || has_seen(file, &data),
             noun: words::noun(&loader.mapping.keys[0].instance, &names),
             against: against.name(),
             names,
@@ -59,7 +66,7 @@ impl Savings {
             importance: importance::measure(project, (&sheets, &instances), (&data, &model), regret)?,
             model: own,
             baseline,
-            warnings: project.warnings(),
+            warnings: project.warnings().into_iter().map(without_folders).collect(),
         })
     }
 

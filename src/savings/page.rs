@@ -105,12 +105,14 @@ impl Savings {
 
     fn cumulative(&self) -> String {
         let (count, mut sum) = (self.names.len(), 0.0);
+        let is_large = self.each().map(f64::abs).sum::<f64>() > 1e7;
+        let (unit, y_label) = if is_large { (1e6, "saving, in millions") } else { (1.0, "saving") };
         let sums = self.each().zip(1..).map(|(saving, at): (f64, usize)| {
             sum += saving;
             (at, sum)
         });
         let shown = sums.filter(|&(at, _)| at % count.div_ceil(LISTED) == 0 || at == count);
-        let points = [(0, 0.0)].into_iter().chain(shown).map(|(at, sum)| (at as f64, sum)).collect();
+        let points = [(0, 0.0)].into_iter().chain(shown).map(|(at, sum)| (at as f64, sum / unit)).collect();
         let series = vec![
             Series { label: "the model".into(), mark: Mark::Line, points },
             Series {
@@ -119,7 +121,7 @@ impl Savings {
                 points: vec![(0.0, 0.0), (count as f64, 0.0)],
             },
         ];
-        Chart { title: "Saving so far".into(), x_label: format!("{}s", self.noun), y_label: "saving".into(), series }
+        Chart { title: "Saving so far".into(), x_label: format!("{}s", self.noun), y_label: y_label.into(), series }
             .svg()
     }
 

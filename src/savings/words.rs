@@ -5,7 +5,6 @@ use jiff::civil::Date;
 
 use super::Savings;
 use crate::experiment::Verdict;
-use crate::io::Part;
 use crate::message::rounded;
 
 /// What to call the instances with these `names`, which stand under `headings`.
@@ -47,9 +46,8 @@ impl Savings {
     pub(super) fn details(&self) -> String {
         let (noun, count) = (self.noun, self.names.len());
         let (word, total) = (self.direction(), amount(count as f64 * self.mean().abs()));
-        let (data, plural) =
-            (["training", "validation", "test"][self.part as usize], if count == 1 { "" } else { "s" });
-        let mut text = format!("Over the {count} {noun}{plural} of the {data} data it {word} {total} in all.");
+        let plural = if count == 1 { "" } else { "s" };
+        let mut text = format!("Over {count} {noun}{plural} it {word} {total} in all.");
         text += &match self.interval() {
             None => format!(" One {noun} is too few to tell how much of that is luck."),
             Some([low, high]) if low < 0.0 && high > 0.0 => {
@@ -66,8 +64,8 @@ impl Savings {
                 format!(" The 95% interval is {low} to {high} per {noun}, and {all_low} to {all_high} in all.")
             }
         };
-        if self.part == Part::Train {
-            text += " The model was trained on this data, so expect less from it on new data.";
+        if self.is_seen {
+            text += " The model was trained on some or all of this data, so expect less from it on new data.";
         }
         text
     }

@@ -59,7 +59,8 @@ pub struct Trained {
     pub warnings: Vec<String>,
     #[doc(hidden)]
     pub records: Option<CacheRecords>,
-    pub(crate) starts_at_ridge: bool,
+    #[doc(hidden)]
+    pub starts_at_ridge: bool,
     pub(crate) margin: Option<LinearModel>,
     pub(crate) search: Option<Search>,
 }

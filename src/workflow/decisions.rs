@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde_json::{Map, Value};
 
 use super::plans::{self, Attempt};
@@ -11,7 +12,7 @@ use crate::formats::{CsvWriter, Source};
 use crate::io::{Files, Loader, Need, Part, Project, Selection, Sheets, predicted_heading};
 use crate::model::Model;
 use crate::parallel::try_map;
-use crate::problem::Schema;
+use crate::problem::{Owner, Schema};
 use crate::problems::Amount;
 
 /// A row for each element of the data, in the order of its files, or for each variable of each plan.
@@ -112,7 +113,7 @@ fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisi
     let (decision, revealed) = (&loader.schema().decision, instances.iter().any(Instance::is_revealed));
     let scores = [format!("corrected_{decision}"), "penalty".into(), "regret".into()].into_iter().filter(|_| revealed);
     let has_status = decided.iter().any(|(_, attempt)| attempt.status != plans::OK);
-    let headings = match loader.schema().variables() {
+    let mut headings: (Vec<String>, Vec<String>) = match loader.schema().variables() {
         Some(_) => {
             let numbers = plans::NUMBERS.map(String::from).into_iter().take(if revealed { usize::MAX } else { 1 });
             (keys.chain(plans::NAMES.map(String::from)).collect(), numbers.collect())
@@ -122,6 +123,13 @@ fn decide_in(loader: &Loader, model: &Model, chosen: Selection) -> Result<Decisi
             (names.collect(), predictions.chain([decision.clone()]).chain(scores).collect())
         }
     };
+    // One of the user's headings may be the same as one of ours, which comes later.
+    let mut taken = FxHashSet::default();
+    for heading in headings.0.iter_mut().chain(&mut headings.1) {
+        while !taken.insert(heading.clone()) {
+            heading.push('_');
+        }
+    }
     let predicted = recipes.iter().map(|recipe| (recipe.parameter.table, recipe.position)).collect();
     Ok(Decisions {
         headings,
@@ -151,7 +159,18 @@ impl Decisions {
             return self.instances.iter().flat_map(|(_, attempt)| attempt.decided.amounts.clone()).collect();
         }
         let rows = self.chosen.sheets.file_order(0, &self.chosen.instances);
-        rows.map(|(_, instance, place)| value_at(&self.instances[instance].1.decided.amounts, place)).collect()
+        rows.map(|(row, instance, place)| self.amount(&self.instances[instance].1.decided.amounts, row, place))
+            .collect()
+    }
+
+    /// The one of `amounts` in `row` of the first table. A flow is counted in the direction in which that row has its edge.
+    fn amount(&self, amounts: &[f64], row: usize, place: usize) -> f64 {
+        let two_way =
+            self.schema.tables[0].fields.as_ref().filter(|own| own.owner == Owner::Undirected && !self.schema.binary);
+        let from = two_way
+            .and_then(|fields| Some((&fields.elements.get(place)?[0], self.chosen.sheets.0[0].naming().next()?)));
+        let amount = value_at(amounts, place);
+        if from.is_some_and(|(own, cells)| own != cells.name(row)) { 0.0 - amount } else { amount }
     }
 
     /// Calls `visit` with each row's names and numbers. Cells that do not apply are empty or NaN.
@@ -183,13 +202,14 @@ impl Decisions {
                 };
                 numbers.clear();
                 numbers.extend(self.predicted.iter().map(|&(own, position)| cell(&predicted[position], own)));
-                numbers.push(cell(&decided.amounts, 0));
+                let amount = |amounts: &[f64]| if table == 0 { self.amount(amounts, row, place) } else { f64::NAN };
+                numbers.push(amount(&decided.amounts));
                 if self.revealed {
                     // In an instance's first row alone, so that a column's sum is the total.
                     let is_first = !std::mem::replace(&mut begun[instance], true);
                     let once = |number: f64| if is_first { number } else { f64::NAN };
                     let scores = (decided.revealed.as_ref())
-                        .map(|(amounts, outcome)| [cell(amounts, 0), once(outcome.penalty), once(outcome.regret())]);
+                        .map(|(amounts, outcome)| [amount(amounts), once(outcome.penalty), once(outcome.regret())]);
                     numbers.extend(scores.unwrap_or([f64::NAN; 3]));
                 }
                 visit(&names, &numbers);
@@ -223,6 +243,6 @@ impl Decisions {
 
     /// How many instances were decided.
     pub(crate) fn instances(&self) -> usize {
-        self.instances.len()
+        self.instances.iter().filter(|(_, attempt)| attempt.decided.amounts.iter().all(|own| !own.is_nan())).count()
     }
 }

@@ -1,14 +1,18 @@
 //! From a project's data to a trained model and its file.
 
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::budget::Budget;
-use crate::data::Evaluation;
+use crate::data::{Dataset, Evaluation, Instance};
 use crate::error::{Error, ErrorKind, Result};
 use crate::formats::{ModelFile, Source};
 use crate::io::{Files, Need, Part, Project, Splits, load_predictions};
 use crate::model::Model;
 use crate::train::{Hook, Run, Trained};
+
+/// The note in a model file with a hash of the last training instance.
+const LAST_SEEN: &str = "last_seen";
 
 /// A model's mean regret on the training, validation and test data, where that is known.
 pub type Regrets = [Option<f64>; 3];
@@ -38,14 +42,25 @@ pub fn fit(
 }
 
 /// The model with how it came about. It has no time in it, so that the same run gives the same file.
-pub fn model_file(project: &Project, trained: &Trained, regrets: Regrets) -> ModelFile {
+pub fn model_file(project: &Project, splits: &Splits, trained: &Trained, regrets: Regrets) -> ModelFile {
     let (mut file, settings) = (ModelFile::new(&trained.model), &project.definition.settings);
     let problem = json!({ "kind": settings.kind, "correction": settings.correction, "penalty": settings.penalty });
     file.notes.insert("problem".into(), problem);
+    file.notes.insert(LAST_SEEN.into(), splits.train.instances().last().map(|own| fingerprint(own)).into());
     if let Value::Object(summary) = summary(trained, regrets) {
         file.notes.extend(summary.into_iter().filter(|(_, value)| !value.is_null()));
     }
     file
+}
+
+/// Whether `data` has the last instance that the model in `file` was trained on, and so probably more of them.
+pub(crate) fn has_seen(file: &ModelFile, data: &Dataset) -> bool {
+    file.notes.get(LAST_SEEN).is_some_and(|seen| data.instances().iter().any(|own| *seen == fingerprint(own)))
+}
+
+fn fingerprint(instance: &Instance) -> String {
+    let numbers = instance.truth.iter().flatten().chain(instance.features.iter().flat_map(|own| own.values()));
+    format!("{:016x}", xxh3_64(&numbers.flat_map(|own| own.to_le_bytes()).collect::<Vec<u8>>()))
 }
 
 /// Scores the predictions in `files` on `part`. They may cover other instances too.

@@ -8,8 +8,8 @@ mod truths;
 
 pub(crate) use decisions::decide_files;
 pub use decisions::{Decisions, decide, predict};
-pub(crate) use fit::summary;
 pub use fit::{Regrets, evaluate_predictions, fit, load, model_file};
+pub(crate) use fit::{has_seen, summary};
 pub use schedule::Schedule;
 pub use truths::Truths;
 
