@@ -98,7 +98,7 @@ def test_a_held_out_part():
     last = bl.Table(read("knapsack-weights/train.csv"))[105:]
     np.testing.assert_array_equal(fitted.decide("test"), fitted.decide(last))
     np.testing.assert_array_equal(fitted.predict("test"), fitted.predict(last))
-    assert fitted.decision_table("test")["instance"] == fitted.decision_table(last)["instance"]
+    assert fitted.decision_table("test")["instance"] == list(map(str, fitted.decision_table(last)["instance"]))
 
 
 @pytest.mark.parametrize(

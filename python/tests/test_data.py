@@ -166,16 +166,16 @@ def test_anyones_predictions_are_scored(sack, grid):
         bl.score_predictions("shortest-path", grid.cost, grid.cost[1:], **grid.settings)
 
 
-def spoilt(array, value):
+def spoilt(array, value, instances=3):
     array = array.astype(type(value) if isinstance(value, complex | float) else object)
-    array[3, 1] = value
+    array[instances, 1] = value
     return array
 
 
 BAD = {
-    r"X, position \[3, 1\], column `weight`: `NaN` is a missing": lambda s: fit(s, y=spoilt(s.weight, np.nan)),
-    r"position \[3, 1\], column `weight`: the cell is empty": lambda s: fit(s, y=spoilt(s.weight, None)),
-    r"position \[3, 1\].*missing": lambda s: fit(s, y=np.ma.masked_equal(spoilt(s.weight, 1.0), 1)),
+    r"X, position \[3, 1\], column `weight`: the cell": lambda s: fit(s, y=spoilt(s.weight, np.nan, slice(3, 9))),
+    r"without a value under `weight` \(3\)": lambda s: fit(s, y=spoilt(s.weight, None), missing="refuse"),
+    r"are missing.*\(3\)": lambda s: fit(s, y=np.ma.masked_equal(spoilt(s.weight, 1.0), 1), missing="refuse"),
     "`inf` is not a finite number": lambda s: fit(s, bl.Arrays(spoilt(s.X, np.inf), value=s.value)),
     "a true weight cannot be negative": lambda s: fit(s, y=spoilt(s.weight, -1.0)),
     "text with a comma": lambda s: fit(s, y=spoilt(s.weight, "1,234")),
