@@ -89,7 +89,11 @@ impl Searcher {
         direction: &LinearModel,
         window: Window,
     ) -> Result<Found> {
-        let losses = self.smoothed(data, &ModelLine::through(model, direction.clone()), window);
+        // A knapsack has no fast way to its pieces where its values and its weights move together.
+        let moving = (0..data.layout().blocks().len()).filter(|&own| direction.block(own).iter().any(|&by| by != 0.0));
+        let is_traced = data.task().schema().knapsack.is_some() && moving.count() > 1;
+        let tries_pieces = !self.is_frugal && !is_traced && data.along() == Along::Pieces;
+        let losses = self.smoothed(data, &ModelLine::through(model, direction.clone()), window, tries_pieces);
         let Some(losses) = self.unless_limit(losses)? else { return Ok(Found { gamma: 0.0, is_open: false }) };
         // Of the points that are as good as the best, the nearest.
         let least = losses.iter().copied().fold(f64::INFINITY, f64::min);
@@ -103,8 +107,8 @@ impl Searcher {
     }
 
     /// The smoothed total loss at each reading of `window`.
-    fn smoothed(&mut self, data: &Dataset, line: &impl Line, window: Window) -> Result<Vec<f64>> {
-        if !self.is_frugal && data.along() == Along::Pieces {
+    fn smoothed(&mut self, data: &Dataset, line: &impl Line, window: Window, tries_pieces: bool) -> Result<Vec<f64>> {
+        if tries_pieces {
             let side = READINGS as isize;
             let ends = Interval::new(window.gamma(-side), window.gamma(window.readings().end() + side));
             if let Some(total) = few_pieces(data, line, ends, PIECES * window.solves())? {

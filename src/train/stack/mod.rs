@@ -17,10 +17,9 @@ use super::{Run, Trainer};
 use crate::error::Result;
 use crate::model::Model;
 
-/// The bases add nothing unless their mix saves this share of ridge's held-out error, or they predict its size.
-const GAIN: f64 = 0.01;
-/// On few rows, luck alone may save the error of about this many, so they must save that too.
-const LUCK: f64 = 16.0;
+/// The bases add nothing unless they predict the size of ridge's held-out error, or their mix saves the error of more
+/// rows than this, which luck alone may do.
+const LUCK: f64 = 4.0;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -40,8 +39,7 @@ impl Trainer for Stacking {
         fitter.add_ridges(self.0.strength)?;
         fitter.add_trees()?;
         let mixes: Vec<Mix> = fitter.blocks.iter().map(|own| Mix::of(&own.columns, &own.truth, &own.starts)).collect();
-        let mut helps =
-            mixes.iter().zip(&fitter.blocks).any(|(mix, own)| mix.gain > GAIN + LUCK / own.truth.len() as f64);
+        let mut helps = mixes.iter().zip(&fitter.blocks).any(|(mix, own)| mix.gain > LUCK / own.truth.len() as f64);
         for (block, mix) in mixes.iter().enumerate().filter(|&(block, _)| data.is_constraint(block)) {
             helps |= fitter.add_spread(block, &mix.weights)?;
         }
