@@ -281,7 +281,7 @@ impl Draft<'_> {
         // The guesses may be wrong. Once they are checked, training reports any fault of the graph.
         let graph = self.graph.and_then(|path| GraphFile { source: self.source(path).ok()?, heading }.graph().ok());
         let nodes = graph.iter().flat_map(Graph::nodes).map(String::as_str).collect_vec();
-        let trips = profile.trip_columns(&heading("instance"), &nodes);
+        let trips = if nodes.is_empty() { Vec::new() } else { profile.trip_columns(&heading("instance"), &nodes) };
         let end = |key: &str, place: usize, node: Option<&&str>| {
             let named = trips.iter().find(|own| same_heading(own, key));
             match named.or(trips.get(place).filter(|_| trips.len() == 2)) {

@@ -111,7 +111,7 @@ impl Scores {
         let data = [Some(&splits.train), splits.valid.as_ref(), splits.test.as_ref()];
         let optima = data.map(|data| data.map(|data| data.optima().iter().sum::<f64>() / data.len() as f64));
         for ((part, optimum), regret) in PARTS.iter().zip(optima).zip(after) {
-            summary[format!("{part}_objective")] = optimum.zip(regret).map(|(a, b)| a + sense.sign() * b).into();
+            summary[format!("{part}_objective")] = optimum.zip(regret).map(|(a, b)| sense.achieved(a, b)).into();
         }
 
         console.result(&summary, || {
@@ -165,7 +165,7 @@ fn comparison<'a>(models: impl Iterator<Item = (&'a str, Regrets)>, optima: Regr
     // Models with the same figures share a row.
     let mut rows = IndexMap::<Vec<String>, Vec<&str>>::new();
     for (name, regrets) in models {
-        let achieved = optima[last].zip(regrets[last]).map(|(optimum, regret)| optimum + sense.sign() * regret);
+        let achieved = optima[last].zip(regrets[last]).map(|(optimum, regret)| sense.achieved(optimum, regret));
         let figures = parts.iter().map(|&part| regrets[part]).chain([achieved.filter(|own| !own.is_nan())]);
         rows.entry(figures.map(|own| own.map_or("-".into(), |own| rounded(own, 6))).collect()).or_default().push(name);
     }

@@ -25,7 +25,7 @@ pub struct Evaluation {
 impl Evaluation {
     /// The mean true objective of the corrected decisions, with their penalties, for a problem of this `sense`.
     pub fn mean_objective(&self, sense: Sense) -> f64 {
-        self.mean_optimum + sense.sign() * self.mean_regret
+        sense.achieved(self.mean_optimum, self.mean_regret)
     }
 
     /// Its fields, and the mean objective.

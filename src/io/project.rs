@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex};
 
 use super::definition::{Definition, InMemory};
 use super::mapping::mapping;
-use super::sheet::instance_name;
 use super::sheets::Sheets;
 use super::{Files, HeldOut, Loader, Need, Pool, Selection, Splits};
 use crate::budget::Budget;
@@ -154,7 +153,7 @@ impl Project {
     pub fn load(&self) -> Result<Splits> {
         let pool = self.pool()?;
         let (train, test) = self.cut(&pool.train)?;
-        let key = |instance: Option<&usize>| Some(instance_name(pool.train.key(*instance?)));
+        let key = |instance: Option<&usize>| Some(pool.train.name(*instance?));
         let (instances, by_date) = (test.len(), pool.train.is_dated());
         let held_out =
             key(test.first()).zip(key(test.last())).map(|(first, last)| HeldOut { instances, first, last, by_date });

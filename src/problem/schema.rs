@@ -18,6 +18,11 @@ pub enum Sense {
 }
 
 impl Sense {
+    /// The objective of a decision that falls short of `optimum` by `regret`.
+    pub(crate) fn achieved(self, optimum: f64, regret: f64) -> f64 {
+        optimum + self.sign() * regret
+    }
+
     /// The factor that turns the objective into a cost.
     #[inline]
     pub fn sign(self) -> f64 {

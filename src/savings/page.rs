@@ -132,7 +132,7 @@ impl Savings {
         tally: &str,
         shown: impl IntoIterator<Item = usize>,
     ) -> ReportTable {
-        let achieved = |outcome: Outcome| outcome.optimum + self.sense.sign() * outcome.regret();
+        let achieved = |outcome: Outcome| self.sense.achieved(outcome.optimum, outcome.regret());
         let line = |at: usize| {
             let (ours, theirs) = (self.model[at], self.baseline[at]);
             let amounts = [theirs.regret() - ours.regret(), achieved(ours), achieved(theirs), ours.optimum];
