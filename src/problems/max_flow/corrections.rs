@@ -1,5 +1,6 @@
 //! What becomes of a flow that exceeds the true capacities.
 
+use super::flow::Residual;
 use super::{CAPACITY, Flow, MaxFlow};
 use crate::error::Result;
 use crate::piecewise::{Number, Real, argmin};
@@ -26,10 +27,7 @@ impl Correction<MaxFlow> for Scale {
     ) -> Result<Repair<Flow<N>, N>> {
         let edges = flow.loads(&truth[CAPACITY]);
         if edges.clone().any(|(flow, capacity)| capacity == 0.0 && flow > N::zero()) {
-            return Ok(Repair::Replaced {
-                decision: Flow::empty(flow.on_edges().map(|_| N::zero())),
-                changed: Vec::new(),
-            });
+            return Ok(Repair::Replaced { decision: flow.map(|_| N::zero()), changed: Vec::new() });
         }
         // The least of these belongs to the fullest edge.
         let loads = edges.map(|(flow, capacity)| flow / if capacity > 0.0 { -capacity } else { f64::INFINITY });
@@ -40,25 +38,14 @@ impl Correction<MaxFlow> for Scale {
 impl Correction<MaxFlow> for Reroute {
     fn correct<N: Number>(
         &self,
-        _: &MaxFlow,
+        problem: &MaxFlow,
         flow: &Flow<N>,
         truth: &Parameters,
         _: &dyn Penalty,
     ) -> Result<Repair<Flow<N>, N>> {
-        let mut replay =
-            Flow::empty(truth[CAPACITY].iter().map(|&capacity| Real(capacity))).two_way(flow.is_undirected);
+        let mut replay = Residual::new(truth[CAPACITY].iter().copied().map(Real), problem.graph.is_undirected());
         let blocked = flow.paths().map(|path| replay.augment(path)).enumerate().filter(|(_, sent)| sent.0 <= 0.0);
         let changed = blocked.map(|(path, _)| path).collect();
-        let residual = replay.residual.iter().map(|edge| edge.map(|amount| N::from(amount.0))).collect();
-        Ok(Repair::Replaced {
-            decision: Flow {
-                residual,
-                arcs: Vec::new(),
-                used: replay.used,
-                value: replay.value.0.into(),
-                is_undirected: flow.is_undirected,
-            },
-            changed,
-        })
+        Ok(Repair::Replaced { decision: replay.into_flow(Vec::new()).map(|amount| amount.0.into()), changed })
     }
 }

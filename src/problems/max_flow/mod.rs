@@ -4,11 +4,13 @@
 //! Edmonds–Karp, with each node's arcs scanned in the order of their edges.
 
 mod corrections;
+mod flow;
 mod paths;
 mod problem;
 
 pub use corrections::{Reroute, Scale};
-pub use problem::{CAPACITY, Flow, MaxFlow};
+pub use flow::Flow;
+pub use problem::{CAPACITY, MaxFlow};
 
 use super::Kind;
 use super::trip::Trip;
