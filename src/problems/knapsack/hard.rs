@@ -5,6 +5,8 @@
 
 use itertools::Itertools;
 
+use crate::problem::total;
+
 /// A selection counts as optimal if no other can be worth this share more.
 const GAP: f64 = 5e-10;
 /// The most decimals of numbers that count as whole in some unit.
@@ -46,6 +48,8 @@ pub(super) struct Start {
     pub bound: f64,
     /// The least by which one selection can beat another.
     pub gain: f64,
+    /// The items by decreasing ratio, up to the first that does not fit. The bound holds only for what beats these.
+    pub greedy: Vec<usize>,
 }
 
 impl Hard {
@@ -73,7 +77,7 @@ impl Hard {
     }
 
     /// With a `fee` on each item: the items by decreasing ratio, how many of the first fit, and the price of weight.
-    fn greedy(&self, fee: f64) -> (Vec<usize>, usize, f64) {
+    pub fn greedy(&self, fee: f64) -> (Vec<usize>, usize, f64) {
         let ratio = |item: usize| (self.values[item] - fee) / self.weights[item];
         let keyed = (0..self.values.len()).map(|item| (ratio(item), item));
         let order =
@@ -84,29 +88,54 @@ impl Hard {
         (order, count, price)
     }
 
-    /// The fee on each item that brings the greedy selection's count within what an optimum can have, and that count.
-    fn fee(&self) -> (f64, usize) {
-        let (order, count, _) = self.greedy(0.0);
-        let most = prefix(self.weights.iter().copied().sorted_by(f64::total_cmp), self.limit);
-        let known: f64 = order[..count].iter().map(|&item| self.values[item]).sum();
-        let fewest =
-            1 + prefix(self.values.iter().copied().sorted_by(|a, b| b.total_cmp(a)), known * (1.0 + GAP / 2.0));
-        let largest = self.values.iter().copied().fold(0.0, f64::max);
-        let (target, mut range) = match () {
-            () if count >= most => (most, [0.0, largest]),
-            () if count < fewest && fewest <= most => (fewest, [-4.0 * largest, 0.0]),
-            () => return (0.0, 0),
-        };
-        for _ in 0..48 {
-            let middle = range[0].midpoint(range[1]);
-            range[usize::from(self.greedy(middle).1 < target)] = middle;
+    /// The fee on each item that brings the count of the `greedy` selection within what an optimum can have, and that
+    /// count.
+    fn fee(&self, greedy: &[usize]) -> (f64, usize) {
+        let most = most_items(self.weights.iter().copied(), self.limit);
+        // A hair less, so that of the items that tie, those come first which make the selection hard to beat.
+        let fee = |count: usize| self.least_gain(count) * (1.0 - 1e-10);
+        if most > 0 && greedy.len() >= most {
+            return (fee(most).max(0.0), most);
         }
-        // On the side of the count that makes the selection itself hard to beat.
-        (range[usize::from(target != most)], target)
+        let known = total::<f64>(greedy, &self.values) * (1.0 + GAP / 2.0);
+        let fewest = 1 + prefix(self.values.iter().copied().sorted_unstable_by(|a, b| b.total_cmp(a)), known);
+        if greedy.len() < fewest && fewest <= most { (fee(fewest).min(0.0), fewest) } else { (0.0, 0) }
+    }
+
+    /// The least that one of the best `count` items gains, at the lowest price of weight at which those fit.
+    fn least_gain(&self, count: usize) -> f64 {
+        let mut gains = Vec::new();
+        let mut best = |by_value: f64, price: f64| {
+            let each = self.values.iter().zip(&self.weights).map(|(value, weight)| by_value * value - price * weight);
+            gains.splice(.., each.zip(0..));
+            let least = gains.select_nth_unstable_by(count - 1, |a, b| b.0.total_cmp(&a.0)).1.0;
+            let sum =
+                |numbers: &[f64]| gains[..count].iter().map(|&(_, item): &(f64, usize)| numbers[item]).sum::<f64>();
+            (sum(&self.values), sum(&self.weights), least)
+        };
+        // Each selection's gain is a line in the price. Where a heavy and a light one cross, a third is better or none is.
+        let (mut heavy, mut light) = (best(1.0, 0.0), best(0.0, 1.0));
+        while heavy.1 > self.limit.max(light.1) {
+            let price = (heavy.0 - light.0) / (heavy.1 - light.1);
+            let own = best(1.0, price);
+            let is_better = own.0 - light.0 - price * (own.1 - light.1) > 1e-13 * own.0;
+            if !(is_better && light.1 < own.1 && own.1 < heavy.1) {
+                return own.2;
+            }
+            *if own.1 > self.limit { &mut heavy } else { &mut light } = own;
+        }
+        heavy.2
+    }
+
+    /// The least by which one selection can beat another, if the best is worth about `value`.
+    pub fn gain(&self, value: f64) -> f64 {
+        grain(&self.values).map_or(0.0, |grain| grain * (1.0 - 1e-3)).max(GAP * value)
     }
 
     pub fn start(&self) -> Start {
-        let (fee, target) = self.fee();
+        let (mut greedy, count, _) = self.greedy(0.0);
+        greedy.truncate(count);
+        let (fee, target) = self.fee(&greedy);
         let (order, count, price) = self.greedy(fee);
         let gains =
             self.values.iter().zip(&self.weights).map(|(value, weight)| value - fee - price * weight).collect_vec();
@@ -118,16 +147,13 @@ impl Hard {
             taken[item] = place < count;
             losses[item] = if taken[item] { gains[item] } else { -gains[item] }.max(0.0) + distance;
         }
-        let gain = grain(&self.values).map_or(0.0, |grain| grain * (1.0 - 1e-3)).max(GAP * relaxed);
-        Start { taken, losses, bound: relaxed * (1.0 + 1e-10), gain }
+        Start { taken, losses, bound: relaxed * (1.0 + 1e-10), gain: self.gain(relaxed), greedy }
     }
+}
 
-    /// The items that are taken by decreasing ratio, up to the first that does not fit. The bound of the
-    /// [`start`](Self::start) holds only for selections that beat these.
-    pub fn plainly_greedy(&self) -> Vec<usize> {
-        let (order, count, _) = self.greedy(0.0);
-        order[..count].to_vec()
-    }
+/// The most items with these `weights` that fit in `limit`.
+pub(super) fn most_items(weights: impl Iterator<Item = f64>, limit: f64) -> usize {
+    prefix(weights.sorted_unstable_by(f64::total_cmp), limit)
 }
 
 /// How many of the first `numbers` sum to at most `limit`.

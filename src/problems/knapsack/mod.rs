@@ -12,6 +12,7 @@ mod problem;
 mod relaxation;
 mod selection;
 mod subsets;
+mod table;
 mod walk;
 
 pub use corrections::{Best, DropAll, Heaviest, LowestRatio};

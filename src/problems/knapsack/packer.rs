@@ -12,7 +12,7 @@ use std::cell::Cell;
 
 use super::fallback;
 use super::frontier::{BASE, Flip, Selections, State};
-use super::hard::{Hard, Start};
+use super::hard::{Hard, Start, most_items};
 use super::relaxation::Relaxation;
 use super::selection::keep;
 use crate::budget::Budget;
@@ -25,6 +25,8 @@ use crate::problem::total;
 const FIRST: usize = 7;
 /// A knapsack counts as [`Hard`] past so many partial selections, and so many more for each item.
 const EASY: (usize, usize) = (2_000, 16);
+/// So does one with this many items in doubt after the first flips, if no more items can fit than the base has.
+const IN_DOUBT: usize = 32;
 
 /// The solver's buffers, which many solves share.
 pub(super) struct Packer<N> {
@@ -91,7 +93,7 @@ impl Packer<Real> {
 
 impl Packer<f64> {
     fn solve_hard(&mut self, hard: &Hard) -> Result<Vec<usize>> {
-        let (Start { taken, losses, bound, gain }, greedy) = (hard.start(), hard.plainly_greedy());
+        let Start { taken, losses, bound, gain, greedy } = hard.start();
         let sum = |numbers: &[f64]| numbers.iter().zip(&taken).map(|(number, &taken)| number * f64::from(taken)).sum();
         let base = State { weight: sum(&hard.weights), value: sum(&hard.values), bound, link: BASE };
         (self.selections.in_base, self.losses) = (taken, losses);
@@ -172,6 +174,9 @@ impl<N: Number> Packer<N> {
         for at in 0.. {
             if at + 1 >= sorted && sorted < self.order.len() {
                 sorted = self.sort_more(sorted, |loss| base.bound >= beyond(floor) + loss);
+                if !HARD && !N::TRACED && at > 0 && sorted >= IN_DOUBT && self.is_crowded(weights, limit) {
+                    self.effort = 0;
+                }
             }
             let Some(&(_, item)) = self.order.get(at) else { break };
             let sign = if self.selections.in_base[item] { -1.0 } else { 1.0 };
@@ -229,6 +234,13 @@ impl<N: Number> Packer<N> {
         }
         batch.sort_unstable_by_key(key);
         sorted + batch.len()
+    }
+
+    /// Whether no more items can fit than the base has. The bound then counts a part of an item that is never taken.
+    #[cold]
+    fn is_crowded(&self, weights: &[N], limit: N) -> bool {
+        let count = self.selections.in_base.iter().filter(|&&taken| taken).count();
+        count >= most_items(weights.iter().map(|weight| weight.estimate().max(0.0)), limit.estimate())
     }
 
     #[inline]
