@@ -16,8 +16,8 @@ use crate::model::LinearModel;
 
 /// The spacings of a window for the first level, for a later one, and for a step.
 const SPACINGS: [usize; 3] = [4, 2, 2];
-/// A search reads at most so many instances, or so many for each coefficient.
-const SAMPLE: (usize, usize) = (4_000, 20);
+/// The features' correlations are taken from at most so many instances.
+const CORRELATED: usize = 10_000;
 
 pub(super) struct Descent {
     pub data: Dataset,
@@ -55,9 +55,9 @@ impl Descent {
         Ok(descent)
     }
 
-    /// The mean model, at its best level.
+    /// The mean model, at its best level. Under a linear objective the steps keep that, as it needs no margin.
     pub fn result(&mut self) -> Result<LinearModel> {
-        self.levelled(SPACINGS[1])
+        if self.data.is_linear() { Ok(self.mean.clone()) } else { self.levelled(SPACINGS[1]) }
     }
 
     fn levelled(&mut self, spacings: usize) -> Result<LinearModel> {
@@ -66,14 +66,13 @@ impl Descent {
     }
 
     fn sample(&mut self) -> Dataset {
-        let most = SAMPLE.0.max(SAMPLE.1 * self.data.layout().coefficient_count());
         // A quick solver's rare hard instance only skips a search.
         let data =
             if self.data.task().is_slow() { self.data.clone() } else { self.data.under(&self.data.budget().rough()) };
-        if most >= data.len() {
+        if self.pace.sample >= data.len() {
             return data;
         }
-        let mut chosen = sample(&mut self.random, self.data.len(), most).into_vec();
+        let mut chosen = sample(&mut self.random, self.data.len(), self.pace.sample).into_vec();
         chosen.sort_unstable();
         data.subset(chosen)
     }
@@ -84,18 +83,13 @@ impl Descent {
             let sample = self.sample();
             self.units.set_scales(&sample, &mut self.model, &mut self.searcher)?;
         }
-        let whitening = self.whitening.take().map_or_else(|| self.data.regress(Whitening::of), Ok)?;
-        let before = self.mean.clone();
+        let whitening = self
+            .whitening
+            .take()
+            .map_or_else(|| self.data.thinned(CORRELATED.max(self.pace.sample)).regress(Whitening::of), Ok)?;
         let longest =
             (0..self.pace.steps).try_fold(0.0, |longest: f64, _| self.step(&whitening).map(|step| longest.max(step)));
         self.whitening = Some(whitening);
-        if self.data.is_linear() {
-            // Steps zigzag down a narrow valley, and their sum points along it.
-            let (sample, onward) = (self.sample(), self.mean.moved(-1.0, &before));
-            let window = Window { first: 0.0, spacing: 1.0, spacings: SPACINGS[2] };
-            let gamma = self.searcher.step(&sample, &mut self.mean, &onward, window)?.gamma;
-            self.model = self.model.moved(gamma, &onward);
-        }
         longest
     }
 

@@ -4,6 +4,10 @@ use crate::data::Dataset;
 
 /// With this many rows for each coefficient, the noise of a direction matters less than its bias.
 const PLENTY: usize = 200;
+/// A search reads at most so many instances, or so many for each coefficient.
+const SAMPLE: (usize, usize) = (4_000, 20);
+/// A linear objective's directions are far less noisy. So many instances will do, or one in so many.
+const LINEAR_SAMPLE: (usize, usize) = (200, 8);
 
 /// How the two solves of an instance differ from the model's predictions.
 #[derive(Clone, Copy)]
@@ -23,6 +27,8 @@ pub(super) struct Pace {
     pub momentum: f64,
     /// The steps in a round.
     pub steps: usize,
+    /// The most instances that a search reads.
+    pub sample: usize,
 }
 
 impl Pace {
@@ -34,9 +40,11 @@ impl Pace {
         let (noise, push, reach, momentum, steps) = match (data.is_linear(), is_frugal) {
             (false, true) => (0.7, None, (0.4, 0.1), 0.0, few.max(3)),
             (false, false) => (0.4, None, (0.4, 0.1), 0.6, few.max(5)),
-            (true, _) if has_plenty => (0.04, Some([0.25, -0.2]), (0.2, 0.1), 0.7, many),
-            (true, _) => (0.1, Some([0.6, -0.3]), (0.1, 0.03), 0.0, many),
+            (true, _) if has_plenty => (0.03, Some([0.25, -0.2]), (0.2, 0.1), 0.7, many),
+            (true, _) => (0.03, Some([0.6, -0.3]), (0.1, 0.03), 0.0, many),
         };
-        Self { probe: Probe { noise, push }, reach, momentum, steps }
+        let enough = if data.is_linear() { LINEAR_SAMPLE.0.max(data.len() / LINEAR_SAMPLE.1) } else { usize::MAX };
+        let sample = SAMPLE.0.max(SAMPLE.1 * coefficients).min(enough);
+        Self { probe: Probe { noise, push }, reach, momentum, steps, sample }
     }
 }

@@ -17,9 +17,12 @@ const FOLDS: usize = 4;
 const RUNS: usize = 24;
 /// Past this many instances times coefficients there is data enough for one fold, and no time for more.
 const LARGE: usize = 100_000;
-/// That one fold needs this many instances, and holds out one in eight of 64 runs.
+/// That one fold needs this many instances. So do the two folds that are enough under a linear objective.
 const LARGE_INSTANCES: usize = 400;
+/// It holds out one in eight of 64 runs.
 const LARGE_SPLIT: (usize, usize) = (8, 64);
+/// With this many instances for each coefficient, a start gains nothing from having seen the held-out ones.
+const VAST: usize = 2_000;
 /// Training goes on for this many rounds past the best so far, and one more.
 const PATIENCE: usize = 2;
 /// The standard errors by which a later or a plainer model must win on held-out data.
@@ -73,7 +76,8 @@ fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
     } else if count * data.layout().coefficient_count() > LARGE && count >= LARGE_INSTANCES {
         vec![data.split(&Folds::dealt(count, parts, runs), parts - 1)]
     } else {
-        (0..FOLDS).map(|fold| data.split(&Folds::dealt(count, FOLDS, count.min(RUNS)), fold)).collect()
+        let folds = if data.is_linear() && count >= LARGE_INSTANCES { 2 } else { FOLDS };
+        (0..folds).map(|fold| data.split(&Folds::dealt(count, folds, count.min(RUNS)), fold)).collect()
     }
 }
 
@@ -116,7 +120,9 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
 /// The start that does best on held-out data, with its folds at their best level.
 fn begin(run: &Run<'_>, starts: &Starts) -> Result<(LinearModel, Vec<Fold>, Checkpoint)> {
     let (valid, seed, parts) = (run.valid(), run.seed(), split(run.data()));
-    let (units, own) = (starts.units(run.data()), try_map(parts.par_iter(), |part| starts.on(&part.0))?);
+    let is_vast = run.data().len() >= VAST * run.data().layout().coefficient_count();
+    let own = try_map(parts.par_iter(), |part| if is_vast { Ok(starts.all.clone()) } else { starts.on(&part.0) })?;
+    let units = starts.units(run.data());
     let from = |which: usize| {
         let fold = |(number, (train, held_out)): (usize, &(Dataset, Dataset))| {
             let start = own[number][which].clone();

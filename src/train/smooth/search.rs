@@ -17,7 +17,8 @@ use crate::problem::{Along, Loss, dot};
 const READINGS: usize = 16;
 /// Steps of this share of a spacing spread any number of instances evenly over it.
 const GOLDEN: f64 = 0.618_033_988_749_895;
-/// Pieces are built if an instance has at most this many for each solve that its points would take.
+/// Pieces are built if an instance has at most this many for each solve that its points would take. A linear
+/// objective takes two solves a piece, and may have only one.
 const PIECES: usize = 3;
 /// Fewer instances than this each get two sets of points, unless the run is frugal.
 const FEW: usize = 1_000;
@@ -111,7 +112,8 @@ impl Searcher {
         if tries_pieces {
             let side = READINGS as isize;
             let ends = Interval::new(window.gamma(-side), window.gamma(window.readings().end() + side));
-            if let Some(total) = few_pieces(data, line, ends, PIECES * window.solves())? {
+            let most = if data.is_linear() { 1 } else { PIECES } * window.solves();
+            if let Some(total) = few_pieces(data, line, ends, most)? {
                 let gammas: Vec<f64> = (1 - side..window.readings().end() + side).map(|at| window.gamma(at)).collect();
                 let triangle: Vec<f64> =
                     (1 - side..side).map(|at| (side - at.abs()) as f64 / (side * side) as f64).collect();
