@@ -147,6 +147,18 @@ fn a_bad_cell_is_named_with_its_file_line_and_column() {
 }
 
 #[test]
+fn a_file_that_threads_share_reads_like_one_that_they_cannot() {
+    let row = |at: usize| format!("d{},{},{}.5,{},{},7\r\n", at % 3001, at / 3001, at % 7, at % 2, at % 11);
+    let table = format!("instance,item,size,wet,weight,value\r\n{}", (0..12_000).map(row).join(""));
+    // A quote keeps the file in one piece.
+    assert_eq!(with_table(&table).ok(EVALUATE), with_table(table.replacen("item", "\"item\"", 1)).ok(EVALUATE));
+    let broken = table.replace(&row(7_000), "d0,9,1,1,x,7\r\n").replace(&row(11_000), "d0,10,y,1,1,7\r\n");
+    with_table(broken).refuses(EVALUATE, &["line 7002, column `weight`"]);
+    with_table(table.replace(',', ";") + "d0;9;1,5;1;1;7")
+        .refuses(EVALUATE, &["line 12002", "different decimal marks"]);
+}
+
+#[test]
 fn what_is_ambiguous_is_never_guessed() {
     with_cell(3, 5, "\"1,234\"").refuses(EVALUATE, &["line 3", "different decimal marks"]);
     with_table("instance,item,size,wet,weight,value\n1,1,1,0,6,\"1,234\"\n")

@@ -7,7 +7,7 @@ use super::date_parts::Part;
 use super::number;
 
 /// One column's cells. Names are numbered in the order in which they first appear.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cells {
     pub numbers: Vec<f64>,
     pub codes: Vec<u32>,
@@ -22,6 +22,13 @@ pub(crate) struct Cells {
 impl Cells {
     pub fn name(&self, row: usize) -> &str {
         &self.names[self.codes[row] as usize]
+    }
+
+    /// Adds the cells of `later` rows.
+    pub(super) fn append(&mut self, later: Self) {
+        let codes: Vec<u32> = later.names.into_iter().map(|name| self.names.insert_full(name).0 as u32).collect();
+        self.codes.extend(later.codes.into_iter().map(|code| codes[code as usize]));
+        self.numbers.extend(later.numbers);
     }
 
     /// The number of the name in `cell`. Unless there may be `gaps`, a cell that says that it is missing has none.

@@ -9,8 +9,9 @@ use super::date_parts::Part;
 use super::dates::DayOrder;
 use super::frame::{Frame, Source, row_name, row_place};
 use super::header::{Column, find_header, locate, reader, same_heading, unquoted};
-use super::number::{self, Mark};
+use super::number;
 use super::quotes::{RowShape, stray};
+use super::rows::{Rows, start_of};
 use super::table_file::read_table;
 use super::text::line_at;
 use crate::budget::Budget;
@@ -18,20 +19,16 @@ use crate::error::{Error, Place, Result};
 
 /// Some columns of a CSV file or a frame.
 pub(crate) struct Columns {
-    path: PathBuf,
-    text: String,
+    pub(super) path: PathBuf,
+    pub(super) text: String,
     /// Where each row starts in `text`.
     starts: Vec<usize>,
     /// The frame that stands in for `text`.
     frame: Option<Frame>,
-    wanted: Vec<Column>,
+    pub(super) wanted: Vec<Column>,
     found: Vec<Option<Cells>>,
     /// What the user has said of the dates.
     pub day_order: Option<DayOrder>,
-}
-
-fn start_of(record: &StringRecord) -> usize {
-    record.position().map_or(0, |position| position.byte() as usize)
 }
 
 /// The delimiter and the header of `text`, once its quotes are known to swallow no row.
@@ -98,8 +95,9 @@ impl Columns {
 
     fn read_text(&mut self, budget: &Budget) -> Result<Vec<Option<Cells>>> {
         let (delimiter, header) = header_of(&self.text, &self.path, &self.wanted)?;
-        let mut found = self.locate_all(&header).map_err(|error| error.at(self.place_at(start_of(&header))))?;
-        (self.starts, found) = self.read_rows(delimiter, &header, found, budget)?;
+        let empty = self.locate_all(&header).map_err(|error| error.at(self.place_at(start_of(&header))))?;
+        let Rows { starts, found, .. } = self.read_rows(delimiter, &header, &empty, budget)?;
+        self.starts = starts;
         if self.starts.is_empty() {
             return Err(Error::input("there are no rows under the header").at(self.place_at(start_of(&header))));
         }
@@ -136,98 +134,6 @@ impl Columns {
         };
         let find = |column| Ok(locate(column, &self.wanted, header)?.map(|position| cells(column, position)));
         self.wanted.iter().map(find).collect()
-    }
-
-    fn read_rows(
-        &self,
-        delimiter: u8,
-        header: &StringRecord,
-        mut found: Vec<Option<Cells>>,
-        budget: &Budget,
-    ) -> Result<(Vec<usize>, Vec<Option<Cells>>)> {
-        let mut columns: Vec<(&Column, &mut Cells)> =
-            self.wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
-        // Only cells that may be blank may be left off the end of a row.
-        let may_lack = |position: &usize| {
-            header[*position].trim().is_empty()
-                || columns.iter().any(|(column, cells)| column.may_be_cut() && cells.position == *position)
-        };
-        let shortest = header.len() - (0..header.len()).rev().take_while(may_lack).count();
-        // The first cell with each decimal mark: its row's start, its heading and its text.
-        let mut marks: [Option<(usize, String, String)>; 5] = Default::default();
-
-        let (mut rows, mut row, mut starts) = (reader(&self.text, delimiter), StringRecord::new(), Vec::new());
-        while rows.read_record(&mut row).map_err(|error| Error::input(error).at(Place::file(&self.path)))? {
-            if starts.len() % 1024 == 1023 {
-                budget.check()?;
-            }
-            let start = start_of(&row);
-            if start <= start_of(header) || row.as_slice().trim_start().is_empty() {
-                continue;
-            }
-            if row.len() < shortest || row.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
-                let advice = if row.len() < shortest {
-                    "complete or remove it"
-                } else {
-                    "put quotes around any cell that holds the separator"
-                };
-                let message = format!("the row has {} cells and the header {}; {advice}", row.len(), header.len());
-                return Err(Error::input(message).at(self.place_at(start)));
-            }
-            for (column, cells) in &mut columns {
-                let cell = row.get(cells.position).unwrap_or("");
-                let fail = |message: &str, cells: &Cells| {
-                    Err(Error::input(message).at(self.place_at(start).column(format_args!("`{}`", cells.heading))))
-                };
-                if column.is_text || cells.part.is_some() {
-                    match cells.code_of(unquoted(cell), column.gaps) {
-                        Some(code) => cells.codes.push(code),
-                        None => return fail(number::NO_NAME, cells),
-                    }
-                    continue;
-                }
-                let (value, mark) = match number::parse(cell).or_else(|_| number::parse(unquoted(cell))) {
-                    Ok(parsed) => parsed,
-                    Err(_) if column.gaps && number::is_missing(unquoted(cell)) => (f64::NAN, Mark::None),
-                    Err(message) => return fail(&message, cells),
-                };
-                cells.numbers.push(value);
-                marks[mark as usize].get_or_insert_with(|| (start, cells.heading.clone(), cell.trim().to_owned()));
-            }
-            starts.push(start);
-        }
-
-        let fail = |(start, heading, _): &(usize, String, String), message: String| {
-            Err(Error::input(message).at(self.place_at(*start).column(format_args!("`{heading}`"))))
-        };
-        let [_, point, grouping_point, comma, grouping_comma] = &marks;
-        match (point.as_ref().or(grouping_point.as_ref()), comma.as_ref().or(grouping_comma.as_ref())) {
-            (Some(point), Some(comma)) => {
-                let (first, second) = if point.0 <= comma.0 { (point, comma) } else { (comma, point) };
-                fail(
-                    second,
-                    format!(
-                        "`{}` and `{}` before it use different decimal marks; use one mark, and no thousands separators",
-                        second.2, first.2
-                    ),
-                )
-            }
-            (Some(cell), None) if point.is_none() && delimiter == b';' => fail(
-                cell,
-                format!(
-                    "beside semicolons, the point in `{}` may mark decimals or thousands; write decimal commas, and no thousands separators",
-                    cell.2
-                ),
-            ),
-            (None, Some(cell)) if comma.is_none() && delimiter != b';' => fail(
-                cell,
-                format!(
-                    "the comma in `{}` may mark decimals or thousands; write decimal points, and no thousands separators",
-                    cell.2
-                ),
-            ),
-            _ => Ok((starts, found)),
-        }
     }
 
     pub fn path(&self) -> &Path {
@@ -279,7 +185,7 @@ impl Columns {
         Error::input(message).at(self.place(row).column(format_args!("`{}`", cells.heading)))
     }
 
-    fn place_at(&self, start: usize) -> Place {
+    pub(super) fn place_at(&self, start: usize) -> Place {
         Place::file(&self.path).line(self.line_from(start))
     }
 

@@ -13,6 +13,7 @@ pub(crate) mod number;
 mod output;
 pub(crate) mod program;
 mod quotes;
+mod rows;
 mod table_file;
 mod text;
 mod toml_file;
