@@ -1,6 +1,7 @@
 //! The jump to the minimum of the exact loss along a line.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use itertools::Itertools;
 
@@ -17,6 +18,8 @@ const TOLERANCE: f64 = 1e-8;
 const ATTEMPTS: usize = 4;
 /// The fewest instances between two attempts to narrow the search.
 const MIN_STAGE: usize = 8;
+/// While one thread narrows it, the others go on with one more instance for so many that are done.
+const AHEAD: usize = 24;
 
 /// The loss on each instance, by plain evaluation.
 #[derive(Clone, Debug)]
@@ -55,21 +58,28 @@ pub fn line_search(data: &Dataset, line: &impl Line, loss: Loss, current: &Losse
     }
     // No loss is negative. Where some of the instances already lose as much as all do now, the rest need not look.
     // Those that lose most go first, as they leave the least to spare.
-    let (mut window, mut done, mut functions) = (Interval::ALL, 0, Vec::new());
-    loop {
-        let end = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());
+    let losses = |places: Range<usize>, window: Interval| {
         // In the order in which they lie in memory.
-        let stage = current.order[done..end].iter().copied().sorted_unstable().collect_vec();
-        functions.extend(losses_along(data, &stage, line, loss, window)?);
-        functions = vec![Piecewise::sum(&functions)];
-        done = end;
+        losses_along(data, &current.order[places].iter().copied().sorted_unstable().collect_vec(), line, loss, window)
+    };
+    let (mut window, mut done, mut begun, mut functions) = (Interval::ALL, 0, 0, Vec::new());
+    loop {
+        done = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());
+        functions.extend(losses(begun..done, window)?);
         if done == data.len() {
-            return best_point(data, line, loss, &functions[0], current.mean, to_beat);
+            return best_point(data, line, loss, &Piecewise::sum(&functions), current.mean, to_beat);
         }
-        window = functions[0].reach_of(current.mean * data.len() as f64);
-        if window.is_empty() {
+        let narrow = || {
+            let sum = Piecewise::sum(&functions);
+            (sum.reach_of(current.mean * data.len() as f64), sum)
+        };
+        begun = (done + done / AHEAD).min(data.len());
+        let ((narrowed, sum), ahead) = rayon::join(narrow, || losses(done..begun, window));
+        if narrowed.is_empty() {
             return Ok(None);
         }
+        (window, functions) = (narrowed, ahead?);
+        functions.push(sum);
     }
 }
 
