@@ -101,7 +101,10 @@ fn max_flows_equal_the_least_cut() {
 fn a_small_flow_keeps_its_digits_on_a_huge_two_way_edge() {
     for (small, huge) in [("0.1", "1e9"), ("4", "1e17")] {
         let (folder, graph) = (Folder::new(), "graph = 'edges.csv'\nundirected = true\nsource = 's'\nsink = 't'");
-        folder.write("problem.toml", format!("kind = 'max-flow'\n{graph}\npredict.capacity.features = ['x']"));
+        folder.write(
+            "problem.toml",
+            format!("kind = 'max-flow'\ncorrection = 'scale'\n{graph}\npredict.capacity.features = ['x']"),
+        );
         folder.write("edges.csv", "from,to\ns,a\nt,a\n");
         folder.write("data.csv", format!("instance,from,to,x\n1,s,a,{small}\n1,t,a,{huge}\n"));
         let model = r#"{"format": 1, "parameters": {"capacity": {"intercept": 0, "coefficients": {"x": 1}}}}"#;

@@ -67,6 +67,18 @@ fn a_subset_sum_of_real_numbers_fills_the_knapsack() {
 }
 
 #[test]
+fn a_bonus_on_each_real_weight_takes_as_many_items_as_fit() {
+    let weights = (0..90).map(|item| 50.0 + 40.0 * f64::from(item).sin()).sorted_by(f64::total_cmp).collect_vec();
+    let most = (0..90).rfind(|&count| weights[..count].iter().sum::<f64>() <= 1500.0).unwrap();
+    for bonus in [0.1, 3.0] {
+        let parameters = [weights.iter().map(|weight| weight + bonus).collect(), weights.clone(), vec![1500.0]];
+        let chosen = Knapsack.solve(&parameters).unwrap();
+        assert_eq!(chosen.len(), most);
+        assert!((1499.99..=1500.0).contains(&chosen.iter().map(|&item| weights[item]).sum::<f64>()));
+    }
+}
+
+#[test]
 fn a_cover_past_the_limit_of_nodes_goes_to_the_general_solver() {
     // Triangles, of which a cover takes all but the dearest node.
     let folder = Folder::new();

@@ -92,14 +92,18 @@ impl Hard {
     /// count.
     fn fee(&self, greedy: &[usize]) -> (f64, usize) {
         let most = most_items(self.weights.iter().copied(), self.limit);
-        // A hair less, so that of the items that tie, those come first which make the selection hard to beat.
-        let fee = |count: usize| self.least_gain(count) * (1.0 - 1e-10);
+        // Of the items that tie, those then come first which make the selection hard to beat.
+        let hair = 1e-10 * self.values.iter().copied().fold(0.0, f64::max);
         if most > 0 && greedy.len() >= most {
-            return (fee(most).max(0.0), most);
+            return ((self.least_gain(most) - hair).max(0.0), most);
         }
         let known = total::<f64>(greedy, &self.values) * (1.0 + GAP / 2.0);
         let fewest = 1 + prefix(self.values.iter().copied().sorted_unstable_by(|a, b| b.total_cmp(a)), known);
-        if greedy.len() < fewest && fewest <= most { (fee(fewest).min(0.0), fewest) } else { (0.0, 0) }
+        if greedy.len() < fewest && fewest <= most {
+            ((self.least_gain(fewest) + hair).min(0.0), fewest)
+        } else {
+            (0.0, 0)
+        }
     }
 
     /// The least that one of the best `count` items gains, at the lowest price of weight at which those fit.
@@ -132,10 +136,18 @@ impl Hard {
         grain(&self.values).map_or(0.0, |grain| grain * (1.0 - 1e-3)).max(GAP * value)
     }
 
-    pub fn start(&self) -> Start {
+    /// The starts to try in turn. A fee gives the lower bound, but may leave all items the same loss. Where no
+    /// selection reaches the bound, the losses without it rule out more.
+    pub fn starts(&self) -> impl Iterator<Item = Start> {
         let (mut greedy, count, _) = self.greedy(0.0);
         greedy.truncate(count);
-        let (fee, target) = self.fee(&greedy);
+        [self.fee(&greedy), (0.0, 0)]
+            .into_iter()
+            .dedup_by(|a, b| a.0 == b.0)
+            .map(move |fee| self.start(fee, greedy.clone()))
+    }
+
+    fn start(&self, (fee, target): (f64, usize), greedy: Vec<usize>) -> Start {
         let (order, count, price) = self.greedy(fee);
         let gains =
             self.values.iter().zip(&self.weights).map(|(value, weight)| value - fee - price * weight).collect_vec();

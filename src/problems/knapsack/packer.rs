@@ -10,6 +10,8 @@
 
 use std::cell::Cell;
 
+use itertools::Itertools;
+
 use super::fallback;
 use super::frontier::{BASE, Flip, Selections, State};
 use super::hard::{Hard, Start, most_items};
@@ -93,18 +95,22 @@ impl Packer<Real> {
 
 impl Packer<f64> {
     fn solve_hard(&mut self, hard: &Hard) -> Result<Vec<usize>> {
-        let Start { taken, losses, bound, gain, greedy } = hard.start();
-        let sum = |numbers: &[f64]| numbers.iter().zip(&taken).map(|(number, &taken)| number * f64::from(taken)).sum();
-        let base = State { weight: sum(&hard.weights), value: sum(&hard.values), bound, link: BASE };
-        (self.selections.in_base, self.losses) = (taken, losses);
-        match self.improve::<true>(base, (total(&greedy, &hard.values), gain), &hard.values, &hard.weights, hard.limit)
-        {
-            // A search that can do without this knapsack should not wait for the last resorts.
-            Err(error) if error.kind() == ErrorKind::Limit && !self.budget.as_ref().is_some_and(Budget::is_rough) => {
-                fallback::solve(hard, &self.budget.take().unwrap_or_default())
-            }
-            found => Ok(found?.unwrap_or(greedy)),
+        let is_limit = |found: &Result<Vec<usize>>| found.as_ref().is_err_and(|error| error.kind() == ErrorKind::Limit);
+        let attempts = hard.starts().map(|start| self.search_from(start, hard));
+        let found = attempts.find_or_last(|found| !is_limit(found)).expect("there is a start");
+        // A search that can do without this knapsack should not wait for the last resorts.
+        match is_limit(&found) && !self.budget.as_ref().is_some_and(Budget::is_rough) {
+            true => fallback::solve(hard, &self.budget.take().unwrap_or_default()),
+            false => found,
         }
+    }
+
+    fn search_from(&mut self, Start { taken, losses, bound, gain, greedy }: Start, hard: &Hard) -> Result<Vec<usize>> {
+        let Hard { values, weights, limit, .. } = hard;
+        let sum = |numbers: &[f64]| numbers.iter().zip(&taken).map(|(number, &taken)| number * f64::from(taken)).sum();
+        let base = State { weight: sum(weights), value: sum(values), bound, link: BASE };
+        (self.selections.in_base, self.losses) = (taken, losses);
+        Ok(self.improve::<true>(base, (total(&greedy, values), gain), values, weights, *limit)?.unwrap_or(greedy))
     }
 }
 

@@ -146,6 +146,28 @@ impl Pool {
         self.solutions[solution].entries.iter().for_each(|&(element, amount)| sum[element] += weight * amount);
     }
 
+    /// Adds the solutions that serve instance number `at`, from place `first` on, to `sum` under these `weights`.
+    pub fn add_all(&self, sum: &mut [f64], at: usize, first: usize, weights: &[f64]) {
+        let region = &self.regions[self.region_of[at]];
+        if !self.is_binary || weights.iter().filter(|&&weight| weight > 0.0).nth(4 * TABULATED).is_none() {
+            let weighted = region.solutions[first..].iter().zip(weights).filter(|own| *own.1 > 0.0);
+            return weighted.for_each(|(&solution, &weight)| self.add_to(sum, solution, weight));
+        }
+        // Each table has the weight of every selection of eight elements.
+        let mut tables = vec![[0.0; 256]; sum.len().div_ceil(8)];
+        let selections = region.bytes[first * tables.len()..].chunks_exact(tables.len());
+        for (bytes, weight) in selections.zip(weights).filter(|own| *own.1 > 0.0) {
+            bytes.iter().zip(&mut tables).for_each(|(&byte, table)| table[usize::from(byte)] += weight);
+        }
+        for (table, sums) in tables.iter_mut().zip(sum.chunks_mut(8)) {
+            for (bit, sum) in sums.iter_mut().enumerate().rev() {
+                let (without, with) = table[..2 << bit].split_at_mut(1 << bit);
+                *sum += with.iter().sum::<f64>();
+                without.iter_mut().zip(with).for_each(|(own, with)| *own += *with);
+            }
+        }
+    }
+
     /// The solution whose values are most like `values`, and their cosine, or zero if that is negative.
     pub fn most_similar(&self, at: usize, values: &[f64]) -> Option<(usize, f64)> {
         let (unit, sources) = (unit_length(values), self.regions[self.region_of[at]].sources.iter());

@@ -44,10 +44,9 @@ impl Mean {
         weights: impl Iterator<Item = f64>,
     ) -> impl Iterator<Item = f64> {
         self.sum.resize(elements, 0.0);
-        for (&solution, weight) in pool.serving(at)[self.seen..].iter().zip(weights).filter(|own| own.1 > 0.0) {
-            pool.add_to(&mut self.sum, solution, weight);
-            self.weight += weight;
-        }
+        let weights: Vec<f64> = weights.take(pool.serving(at).len() - self.seen).collect();
+        pool.add_all(&mut self.sum, at, self.seen, &weights);
+        self.weight += weights.iter().sum::<f64>();
         self.seen = pool.serving(at).len();
         self.sum.iter().map(|sum| sum / self.weight)
     }
