@@ -56,12 +56,12 @@ pub fn line_search(data: &Dataset, line: &impl Line, loss: Loss, current: &Losse
     if to_beat <= 0.0 {
         return Ok(None);
     }
-    // No loss is negative. Where some of the instances already lose as much as all do now, the rest need not look.
-    // Those that lose most go first, as they leave the least to spare.
     let losses = |places: Range<usize>, window: Interval| {
         // In the order in which they lie in memory.
         losses_along(data, &current.order[places].iter().copied().sorted_unstable().collect_vec(), line, loss, window)
     };
+    // No loss is negative. Where some of the instances already lose as much as all do now, the rest need not look.
+    // Those that lose most go first, as they leave the least to spare.
     let (mut window, mut done, mut begun, mut functions) = (Interval::ALL, 0, 0, Vec::new());
     loop {
         done = (done * 8 / 5).max(done + MIN_STAGE).max(data.len() / 32).min(data.len());

@@ -136,7 +136,7 @@ impl Hard {
         grain(&self.values).map_or(0.0, |grain| grain * (1.0 - 1e-3)).max(GAP * value)
     }
 
-    /// The starts to try in turn. A fee gives the lower bound, but may leave all items the same loss. Where no
+    /// The starts to try in turn. A fee tightens the bound, but may leave all items the same loss. Where no
     /// selection reaches the bound, the losses without it rule out more.
     pub fn starts(&self) -> impl Iterator<Item = Start> {
         let (mut greedy, count, _) = self.greedy(0.0);

@@ -16,7 +16,7 @@ use crate::model::LinearModel;
 
 /// The spacings of a window for the first level, for a later one, and for a step.
 const SPACINGS: [usize; 3] = [4, 2, 2];
-/// The features' correlations are taken from at most so many instances.
+/// The features' correlations are taken from at most so many instances, or as many as a search reads.
 const CORRELATED: usize = 10_000;
 
 pub(super) struct Descent {
@@ -66,13 +66,18 @@ impl Descent {
     }
 
     fn sample(&mut self) -> Dataset {
+        self.at_most(self.pace.sample)
+    }
+
+    /// At `most` so many instances. They are drawn at random, as every so many-th might all fall on one weekday.
+    fn at_most(&mut self, most: usize) -> Dataset {
         // A quick solver's rare hard instance only skips a search.
         let data =
             if self.data.task().is_slow() { self.data.clone() } else { self.data.under(&self.data.budget().rough()) };
-        if self.pace.sample >= data.len() {
+        if most >= data.len() {
             return data;
         }
-        let mut chosen = sample(&mut self.random, self.data.len(), self.pace.sample).into_vec();
+        let mut chosen = sample(&mut self.random, self.data.len(), most).into_vec();
         chosen.sort_unstable();
         data.subset(chosen)
     }
@@ -86,7 +91,7 @@ impl Descent {
         let whitening = self
             .whitening
             .take()
-            .map_or_else(|| self.data.thinned(CORRELATED.max(self.pace.sample)).regress(Whitening::of), Ok)?;
+            .map_or_else(|| self.at_most(CORRELATED.max(self.pace.sample)).regress(Whitening::of), Ok)?;
         let longest =
             (0..self.pace.steps).try_fold(0.0, |longest: f64, _| self.step(&whitening).map(|step| longest.max(step)));
         self.whitening = Some(whitening);
