@@ -71,6 +71,10 @@ impl Columns {
         mut found: Vec<Option<Cells>>,
         budget: &Budget,
     ) -> Result<Rows> {
+        // The spans of a wide table have too few rows for the check below.
+        if span.start > 0 {
+            budget.check()?;
+        }
         let mut columns: Vec<(&Column, &mut Cells)> =
             self.wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
         // Only cells that may be blank may be left off the end of a row.

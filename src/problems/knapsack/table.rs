@@ -28,9 +28,12 @@ struct Row {
 
 /// The optimum, unless the weights are not whole or the table grows too large.
 pub(super) fn solve(hard: &Hard, budget: &Budget) -> Result<Option<Vec<usize>>> {
+    if !hard.is_whole {
+        return Ok(None);
+    }
     let (Hard { values, weights, limit, .. }, (order, count, price)) = (hard, hard.greedy(0.0));
     let (value, room) = (total::<f64>(&order[..count], values), limit - total::<f64>(&order[..count], weights));
-    if !hard.is_whole || room > WIDTH as f64 {
+    if room > WIDTH as f64 {
         return Ok(None);
     }
     let (bound, mut taken) = (value + room * price, vec![false; order.len()]);
