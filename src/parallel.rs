@@ -5,6 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -15,6 +17,13 @@ use crate::error::{Error, Result};
 pub fn thread_pool(threads: usize) -> Result<ThreadPool> {
     let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build();
     pool.map_err(|error| Error::input(format!("cannot start the threads: {error}")))
+}
+
+/// The random numbers of one task. They are fixed by `seed`, and independent of those of any other `stream`.
+pub(crate) fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    random.set_stream(stream);
+    random
 }
 
 /// Runs `work` on `items` in parallel. The results keep their order, and an error is that of the first item that fails.

@@ -53,6 +53,11 @@ impl Features {
         Self { values, owners: None, names: None }
     }
 
+    /// The same rows, with other `values`.
+    pub(crate) fn with_values(&self, values: Array2<f64>) -> Self {
+        Self { values, owners: self.owners.clone(), names: self.names.clone() }
+    }
+
     /// Says which of the layout's elements each row belongs to.
     pub fn owned_by(self, owners: Vec<usize>) -> Self {
         Self { owners: Some(owners), ..self }
@@ -79,6 +84,11 @@ impl Features {
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[f64]> {
         let (all, (rows, width)) = (self.values.as_slice().expect("stored row by row"), self.values.dim());
         (0..rows).map(move |row| &all[row * width..(row + 1) * width])
+    }
+
+    /// The layout's element that each row belongs to.
+    pub(crate) fn owners(&self) -> impl Iterator<Item = usize> {
+        (0..self.values.nrows()).map(|row| self.owner(row))
     }
 
     /// The layout's element that `row` belongs to.

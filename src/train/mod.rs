@@ -24,6 +24,7 @@ mod coordinate;
 mod gradient;
 mod list;
 mod method;
+mod power;
 mod products;
 mod ranges;
 mod records;

@@ -1,18 +1,20 @@
 //! One model's way down. In each step, half of its instances point out a direction, and the other half say how far it
 //! holds.
 
+use rand::RngExt;
 use rand::seq::index::sample;
-use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::downhill::gains;
 use super::levels::Units;
 use super::pace::Pace;
 use super::search::{Searcher, Window};
+use super::teacher::Teacher;
 use super::whitening::Whitening;
 use crate::data::{Dataset, Folds};
 use crate::error::Result;
 use crate::model::LinearModel;
+use crate::parallel::random_stream;
 
 /// The spacings of a window for the first level, for a later one, and for a step.
 const SPACINGS: [usize; 3] = [4, 2, 2];
@@ -44,8 +46,7 @@ impl Descent {
         searcher: Searcher,
         (seed, stream): (u64, u64),
     ) -> Result<Self> {
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        random.set_stream(stream);
+        let random = random_stream(seed, stream);
         let (data, units, model, mean) = (data.clone(), units.clone(), start.clone(), start.clone());
         let (pace, drift) = (Pace::of(&data, searcher.is_frugal), LinearModel::zero(start.layout()));
         let (steps, reach, whitening) = (0, pace.reach.0, None);
@@ -53,6 +54,14 @@ impl Descent {
         descent.mean = descent.levelled(SPACINGS[0])?;
         descent.model = descent.mean.clone();
         Ok(descent)
+    }
+
+    /// Goes on with the lessons of `teacher` in place of its instances.
+    pub fn learn_from(&mut self, teacher: &Teacher) -> Result<()> {
+        if let Some(lessons) = teacher.lessons(&self.data, &mut self.random)? {
+            (self.data, self.pace) = (lessons, self.pace.taught());
+        }
+        Ok(())
     }
 
     /// The mean model, at its best level. Under a linear objective the steps keep that, as it needs no margin.

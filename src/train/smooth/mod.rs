@@ -5,6 +5,7 @@
 //! folds' models. A slow solver gets a search that makes only a few dozen solves for each instance: `pooled` for a
 //! linear objective, and `frugal` for anything else.
 
+mod choice;
 mod descent;
 mod downhill;
 mod frugal;
@@ -17,6 +18,7 @@ mod regrets;
 mod rounds;
 mod search;
 mod starts;
+mod teacher;
 mod whitening;
 
 use serde::{Deserialize, Serialize};

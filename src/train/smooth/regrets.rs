@@ -6,6 +6,7 @@ use crate::data::{Dataset, Predictions};
 use crate::error::Result;
 use crate::problem::{Loss, Outcome};
 
+#[derive(Clone)]
 pub(in crate::train) struct Regrets {
     each: Array1<f64>,
     /// Whether some instance has no plan.
@@ -22,6 +23,12 @@ impl Regrets {
             each.extend(outcomes.iter().map(Outcome::regret));
         }
         Ok(Self { each: each.into(), fails })
+    }
+
+    /// Each instance's mean over `all`, which are on the same instances.
+    pub fn mean_of(all: &[&Self]) -> Self {
+        let sum = all.iter().fold(Array1::zeros(all[0].each.len()), |sum, own| sum + &own.each);
+        Self { each: sum / all.len() as f64, fails: all.iter().any(|own| own.fails) }
     }
 
     /// Whether `other` can be compared with them, given that each is on the held-out instances of the same data.

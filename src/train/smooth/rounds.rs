@@ -1,11 +1,13 @@
-//! The rounds of all folds, and the choice among them.
+//! The rounds of all folds.
 
 use rayon::prelude::*;
 
+use super::choice::{Checkpoint, choose};
 use super::descent::Descent;
 use super::regrets::Regrets;
 use super::search::Searcher;
 use super::starts::Starts;
+use super::teacher::{self, Teacher};
 use crate::data::{Dataset, Folds};
 use crate::error::Result;
 use crate::model::LinearModel;
@@ -25,11 +27,11 @@ const LARGE_SPLIT: (usize, usize) = (8, 64);
 const VAST: usize = 2_000;
 /// Training goes on for this many rounds past the best so far, and one more.
 const PATIENCE: usize = 2;
-/// The standard errors by which a later or a plainer model must win on held-out data.
+/// The standard errors by which a plainer start must win on held-out data.
 const EVIDENCE: f64 = 0.3;
-/// Under a linear objective, more rounds seldom do harm, and a few held-out instances often say that they do. So all
-/// are made, and a later one is dropped only if it loses by this many.
-const HARM: f64 = 1.0;
+/// A teacher must beat the start by so many, unless it is far more accurate than ridge. One that only just beats it
+/// may hold the search back.
+const MASTERY: f64 = 2.0;
 
 struct Fold {
     descent: Descent,
@@ -38,32 +40,14 @@ struct Fold {
     latest: LinearModel,
 }
 
-/// The mean of the folds' models after a round, and the regrets on instances that their makers had not seen.
-struct Checkpoint {
-    model: LinearModel,
-    regrets: Regrets,
-}
-
-impl Checkpoint {
-    /// Adds the folds' mean change to `start`. That was fitted to all the data, so it knows the elements and levels that
-    /// a fold has not seen.
-    fn new(start: &LinearModel, folds: &[Fold], valid: Option<&Dataset>) -> Result<Self> {
-        let share = (folds.len() as f64).recip();
-        let model =
-            folds.iter().fold(start.clone(), |model, fold| model.moved(share, &fold.latest.moved(-1.0, &fold.start)));
-        let held_out =
-            folds.iter().map(|fold| (&fold.held_out, &fold.latest)).chain(valid.map(|valid| (valid, &model)));
-        Ok(Self { regrets: Regrets::of(held_out)?, model })
-    }
-}
-
-/// The earliest of `checkpoints` that the best does not clearly beat or, if the search `is_steady`, the latest.
-fn choose(checkpoints: &[Checkpoint], is_steady: bool) -> Option<usize> {
-    let best = checkpoints.iter().min_by(|a, b| a.regrets.mean().total_cmp(&b.regrets.mean()))?;
-    match is_steady {
-        true => checkpoints.iter().rposition(|own| !best.regrets.beat(&own.regrets, HARM)),
-        false => checkpoints.iter().position(|own| !best.regrets.beat(&own.regrets, EVIDENCE)),
-    }
+/// The folds' mean change, added to `start`. That was fitted to all the data, so it knows the elements and levels that
+/// a fold has not seen.
+fn checkpoint(start: &LinearModel, folds: &[Fold], valid: Option<&Dataset>) -> Result<Checkpoint> {
+    let share = (folds.len() as f64).recip();
+    let model =
+        folds.iter().fold(start.clone(), |model, fold| model.moved(share, &fold.latest.moved(-1.0, &fold.start)));
+    let held_out = folds.iter().map(|fold| (&fold.held_out, &fold.latest)).chain(valid.map(|valid| (valid, &model)));
+    Ok(Checkpoint { regrets: Regrets::of(held_out)?, model })
 }
 
 /// Training and held-out parts of `data`. Short runs of instances stay together, as neighbours are often alike, and
@@ -81,40 +65,55 @@ fn split(data: &Dataset) -> Vec<(Dataset, Dataset)> {
     }
 }
 
-/// Trains for at most so many `passes`. The regrets are those of the chosen round on held-out data.
+/// Trains for at most so many `passes`. The regrets are those of the chosen rounds on held-out data.
 pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result<(LinearModel, Regrets)> {
     let (data, valid) = (&run.data.clone(), run.valid.clone());
-    let mut best = (data.evaluate(&starts.all[0])?.mean_regret, starts.all[0].clone());
-    let (before, (origin, mut folds, first)) = (best.clone(), begin(run, starts)?);
-    let (mut checkpoints, mut losses) = (vec![first], Vec::new());
-    for round in 0.. {
+    let before = (data.evaluate(&starts.all[0])?.mean_regret, starts.all[0].clone());
+    let (origin, mut folds, first) = begin(run, starts)?;
+    let mut checkpoints = vec![first];
+    loop {
+        let (round, chosen) = (checkpoints.len() - 1, choose(&checkpoints, data.is_linear()));
         let regret = |at: usize| checkpoints[at].regrets.mean();
-        losses.push(data.evaluate(&checkpoints[round].model)?.mean_regret);
+        let own = data.evaluate(&chosen.model)?.mean_regret;
         // Where predictions are nearly perfect, a margin only costs.
-        let chosen = choose(&checkpoints, data.is_linear()).filter(|&chosen| losses[chosen] < before.0);
-        best = chosen.map_or_else(|| before.clone(), |chosen| (losses[chosen], checkpoints[chosen].model.clone()));
+        let (loss, best) = if own < before.0 { (own, chosen.model) } else { before.clone() };
         let step = Step {
             valid_loss: Some(regret(round)),
             skipped: Some(folds.iter_mut().map(|fold| std::mem::take(&mut fold.descent.searcher.skipped)).sum()),
             done: Some((round + 1) as f64 / (passes as f64 + 1.0)),
-            ..Step::new(round, losses[round])
+            ..Step::new(round, loss)
         };
-        run.record(step, best.1.clone())?;
+        run.record(step, best.clone())?;
         let is_gain = |at: usize| (0..at).all(|earlier| regret(at) < regret(earlier));
         let is_gaining = data.is_linear() || (round.saturating_sub(PATIENCE)..=round).any(is_gain);
         let has_settled = regret(round) == 0.0 || !is_gaining;
         if has_settled || round == passes {
             run.stop(if has_settled { StopReason::NoValidGain } else { StopReason::PassLimit });
-            break;
+            return Ok((best, chosen.regrets));
+        }
+        if round == 0 {
+            teach(run, starts, &mut folds, &checkpoints[0].regrets)?;
         }
         try_map(folds.par_iter_mut(), |fold| {
             fold.descent.round()?;
             fold.descent.result().map(|model| fold.latest = model)
         })?;
-        checkpoints.push(Checkpoint::new(&origin, &folds, valid.as_ref())?);
+        checkpoints.push(checkpoint(&origin, &folds, valid.as_ref())?);
     }
-    let chosen = choose(&checkpoints, data.is_linear()).unwrap_or(0);
-    Ok((best.1, checkpoints.swap_remove(chosen).regrets))
+}
+
+/// Gives each of the `folds` a teacher, if on held-out data those do far better than the `first` regrets.
+fn teach(run: &Run<'_>, starts: &Starts, folds: &mut [Fold], first: &Regrets) -> Result<()> {
+    let Some(strengths) = &starts.teaching else { return Ok(()) };
+    let Some(links) = teacher::links(run.data(), &starts.all[0], strengths)? else { return Ok(()) };
+    let teachers = try_map(folds.par_iter(), |fold| Teacher::fit(&fold.descent.data, &links, strengths))?;
+    let held_out = folds.iter().map(|fold| &fold.held_out).chain(run.valid());
+    let own = Regrets::of(held_out.zip(teachers.iter().cycle()))?;
+    let is_accurate = teachers[0].halves_error(&starts.all[0], &folds[0].held_out);
+    if own.beat(first, if is_accurate { 0.0 } else { MASTERY }) {
+        try_map(folds.par_iter_mut().zip(&teachers), |(fold, teacher)| fold.descent.learn_from(teacher))?;
+    }
+    Ok(())
 }
 
 /// The start that does best on held-out data, with its folds at their best level.
@@ -130,8 +129,7 @@ fn begin(run: &Run<'_>, starts: &Starts) -> Result<(LinearModel, Vec<Fold>, Chec
             Ok(Fold { latest: descent.mean.clone(), descent, held_out: held_out.clone(), start })
         };
         let folds: Vec<Fold> = try_map(parts.par_iter().enumerate(), fold)?;
-        Checkpoint::new(&starts.all[which], &folds, valid)
-            .map(|checkpoint| (starts.all[which].clone(), folds, checkpoint))
+        checkpoint(&starts.all[which], &folds, valid).map(|checkpoint| (starts.all[which].clone(), folds, checkpoint))
     };
     (1..starts.all.len()).try_fold(from(0)?, |earlier, which| {
         from(which).map(|later| if earlier.2.regrets.beat(&later.2.regrets, EVIDENCE) { earlier } else { later })

@@ -17,13 +17,15 @@ pub(in crate::train) struct Starts {
     pub all: Vec<LinearModel>,
     /// For each block, the feature that tells how large the error will be, if one does.
     pub spreads: Vec<Option<usize>>,
+    /// The strengths with which a [teacher](super::teacher) is fitted. Only ridge's starts may have one.
+    pub(super) teaching: Option<Strengths>,
     fit: Fit,
 }
 
 impl Starts {
     /// `all` is what `fit` makes of all the data.
     pub fn new(all: Vec<LinearModel>, fit: impl Fn(&Dataset) -> Result<Vec<LinearModel>> + Sync + 'static) -> Self {
-        Self { spreads: vec![None; all[0].layout().blocks().len()], all, fit: Box::new(fit) }
+        Self { spreads: vec![None; all[0].layout().blocks().len()], all, teaching: None, fit: Box::new(fit) }
     }
 
     /// Only `start`, which does not depend on the data.
@@ -34,10 +36,12 @@ impl Starts {
     /// `plain` ridge, which has these `strengths`, and then a robust regression of the user's `strength`.
     pub fn ridges(data: &Dataset, plain: LinearModel, strengths: Strengths, strength: Option<f64>) -> Result<Self> {
         let (robust, own) = on_roots(data, &plain, &Strengths::all(data, strength))?;
-        Ok(Self::new(vec![plain, robust], move |part| {
+        let teaching = Some(own.clone());
+        let fit = move |part: &Dataset| {
             let plain = ridge_on(part, &strengths, |_, target| target)?.0;
             on_roots(part, &plain, &own).map(|(robust, _)| vec![plain, robust])
-        }))
+        };
+        Ok(Self { teaching, ..Self::new(vec![plain, robust], fit) })
     }
 
     /// The same starts, as they would be if only `part` of the data were known.

@@ -9,16 +9,18 @@ use rayon::prelude::*;
 
 use super::aim::Aim;
 use super::boosting::Table;
-use super::power::fit_links;
 use crate::data::{Dataset, Folds, Instance};
 use crate::error::Result;
 use crate::model::{Base, Bases, Boosted, LinearModel, Stack};
 use crate::parallel::try_map;
+use crate::train::power::fit_links;
 use crate::train::ridge::{Strengths, ridge_on};
 
 const FOLDS: usize = 4;
 /// How many runs of neighbouring instances the folds share out.
 const RUNS: usize = 24;
+/// The instances on which the links are compared.
+const LINK_SAMPLE: usize = 1_000;
 
 /// One parameter's bases.
 pub(super) struct Block {
@@ -74,15 +76,16 @@ impl Fitter {
     /// Adds ridge, and ridge through a power link where that fits better.
     pub fn add_ridges(&mut self, strength: Option<f64>) -> Result<()> {
         let (plain, strengths) = ridge_on(&self.data, &Strengths::all(&self.data, strength), |_, target| target)?;
-        let links = fit_links(&self.data, &plain, &strengths)?;
-        let (_, plains) = self.cross_fit(&strengths, |_, target| target)?;
+        let links = fit_links(&self.data, &plain, &strengths, LINK_SAMPLE)?;
+        let plains = self.cross_fit(&strengths, |_, target| target)?;
         for (block, column) in plains.iter().enumerate() {
             self.blocks[block].add(Base::Ridge(plain.block(block).to_vec()), column);
         }
         if links.iter().any(Option::is_some) {
             let own = links.clone();
             let transform = move |block: usize, target: f64| own[block].map_or(target, |link| link.linked(target));
-            let (linked, columns) = self.cross_fit(&Strengths::all(&self.data, strength), transform)?;
+            let (linked, strengths) = ridge_on(&self.data, &Strengths::all(&self.data, strength), transform.clone())?;
+            let columns = self.cross_fit(&strengths, transform)?;
             for (block, link) in links.into_iter().enumerate().filter_map(|(block, link)| Some((block, link?))) {
                 let base = Base::Linked { link, coefficients: linked.block(block).to_vec() };
                 self.blocks[block].add(base, &columns[block].mapv(|value| link.target(value)));
@@ -91,20 +94,19 @@ impl Fitter {
         Ok(())
     }
 
-    /// Ridge on all the data, and each block's out-of-fold predictions.
+    /// Each block's out-of-fold predictions by ridge.
     fn cross_fit(
         &self,
         strengths: &Strengths,
         transform: impl Fn(usize, f64) -> f64 + Clone + Send + Sync + 'static,
-    ) -> Result<(LinearModel, Vec<Array1<f64>>)> {
-        let (whole, strengths) = ridge_on(&self.data, strengths, transform.clone())?;
-        let fit = |fold| Ok(ridge_on(&self.data.split(&self.folds, fold).0, &strengths, transform.clone())?.0);
+    ) -> Result<Vec<Array1<f64>>> {
+        let fit = |fold| Ok(ridge_on(&self.data.split(&self.folds, fold).0, strengths, transform.clone())?.0);
         let models: Vec<LinearModel> = try_map((0..FOLDS).into_par_iter(), fit)?;
         let column = |block: usize| {
             let instances = self.data.instances().iter().enumerate();
             instances.flat_map(|(at, own)| models[self.folds.of(at)].predictions(block, &own.features[block])).collect()
         };
-        Ok((whole, (0..self.blocks.len()).map(column).collect()))
+        Ok((0..self.blocks.len()).map(column).collect())
     }
 
     /// Adds boosted trees for the true values.

@@ -8,7 +8,6 @@ use forust_ml::gradientbooster::GrowPolicy;
 use forust_ml::sampler::SampleMethod;
 use forust_ml::splitter::MissingImputerSplitter;
 use ndarray::{Array1, Array2};
-use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
@@ -17,6 +16,7 @@ use super::aim::Aim;
 use crate::budget::Budget;
 use crate::error::{Error, Result};
 use crate::model::{Boosted, Node, Tree};
+use crate::parallel::random_stream;
 
 const BINS: u16 = 128;
 const LEAVES: usize = 12;
@@ -54,8 +54,7 @@ impl Table<'_> {
         let ((start, unit, targets), binned) = (aim.standardized(targets), self.binned()?);
         let grower = Grower::new(&binned, targets.len());
         let fold = |stream: usize| {
-            let mut random = ChaCha8Rng::seed_from_u64(seed);
-            random.set_stream(stream as u64);
+            let random = random_stream(seed, stream as u64);
             Fold { trees: Vec::new(), predictions: vec![0.0; targets.len()], random }
         };
         let mut folds: Vec<Fold> = (0..self.folds.len()).map(fold).collect();

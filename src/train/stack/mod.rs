@@ -5,7 +5,6 @@ mod bases;
 mod boosting;
 mod head;
 mod mix;
-mod power;
 
 use serde::{Deserialize, Serialize};
 

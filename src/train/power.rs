@@ -3,26 +3,32 @@
 use ndarray::Array1;
 use rayon::prelude::*;
 
+use super::ridge::{Strengths, ridge_on};
 use crate::data::Dataset;
 use crate::error::Result;
 use crate::model::{LinearModel, Link};
 use crate::parallel::try_map;
-use crate::train::ridge::{Strengths, ridge_on};
 
 const POWERS: [f64; 7] = [0.7, 0.5, 1.0 / 3.0, 0.25, 0.2, 0.125, 0.0];
 /// Where some target is not positive, the floor lies this many standard deviations below the least.
 const CLEARANCE: f64 = 0.01;
 /// The ceiling lies this many times as far above the floor as the largest target.
 const HEADROOM: f64 = 4.0;
-/// The powers are compared on at most so many instances, or so many for each coefficient of an element.
-const SAMPLE: (usize, usize) = (1_000, 20);
+/// A sample may have this many instances for each coefficient of an element.
+const ENOUGH: usize = 20;
 
 /// For each block, the link under which ridge has the least absolute error, if that is less than `plain` ridge has.
-pub(super) fn fit_links(data: &Dataset, plain: &LinearModel, strengths: &Strengths) -> Result<Vec<Option<Link>>> {
+/// They are compared on a `sample` of so many instances, or more for a wide model.
+pub(super) fn fit_links(
+    data: &Dataset,
+    plain: &LinearModel,
+    strengths: &Strengths,
+    sample: usize,
+) -> Result<Vec<Option<Link>>> {
     let blocks = 0..data.layout().blocks().len();
     let logs: Vec<Link> = blocks.clone().map(|block| logarithm(&data.truths(block))).collect();
     let width = data.layout().blocks().iter().map(|block| block.width()).max().unwrap_or(1);
-    let data = &data.thinned(SAMPLE.0.max(SAMPLE.1 * width));
+    let data = &data.thinned(sample.max(ENOUGH * width));
     let error = |block: usize, predictions: Array1<f64>| (predictions - data.truths(block)).abs().sum();
     let errors = try_map(POWERS.into_par_iter(), |power| {
         let links: Vec<Link> = logs.iter().map(|&log| Link { power, ..log }).collect();
