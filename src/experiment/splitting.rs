@@ -1,13 +1,12 @@
 //! Repetitions from one table, always by whole instance.
 
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
 
 use crate::data::Folds;
 use crate::error::{Error, Result};
 use crate::io::Pool;
+use crate::parallel::random_stream;
 
 /// The share of the instances that is tested on, unless the experiment gives one.
 const TEST_SHARE: f64 = 0.3;
@@ -96,9 +95,8 @@ impl Splitting {
         let tested = |fewest: usize| ((share * instances as f64).round() as usize).clamp(fewest, instances - 1);
         let (mut order, places) = match self.kind {
             SplitKind::Random => {
-                let (mut order, mut random) = (Vec::from_iter(0..instances), ChaCha8Rng::seed_from_u64(self.seed));
-                random.set_stream(split as u64);
-                order.shuffle(&mut random);
+                let mut order = Vec::from_iter(0..instances);
+                order.shuffle(&mut random_stream(self.seed, split as u64));
                 (order, 0..tested(1))
             }
             SplitKind::KFold => {

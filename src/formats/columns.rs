@@ -1,6 +1,6 @@
 //! The one reader of CSV files, and of the frames that stand in for them.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use csv::StringRecord;
 
@@ -11,7 +11,7 @@ use super::frame::{Frame, Source, row_name, row_place};
 use super::header::{Column, find_header, locate, reader, same_heading, unquoted};
 use super::number;
 use super::quotes::{RowShape, stray};
-use super::rows::{Rows, start_of};
+use super::rows::{CsvText, Rows, start_of};
 use super::table_file::read_table;
 use super::text::line_at;
 use crate::budget::Budget;
@@ -19,13 +19,12 @@ use crate::error::{Error, Place, Result};
 
 /// Some columns of a CSV file or a frame.
 pub(crate) struct Columns {
-    pub(super) path: PathBuf,
-    pub(super) text: String,
-    /// Where each row starts in `text`.
+    file: CsvText,
+    /// Where each row starts in the text.
     starts: Vec<usize>,
-    /// The frame that stands in for `text`.
+    /// The frame that stands in for the text.
     frame: Option<Frame>,
-    pub(super) wanted: Vec<Column>,
+    wanted: Vec<Column>,
     found: Vec<Option<Cells>>,
     /// What the user has said of the dates.
     pub day_order: Option<DayOrder>,
@@ -80,7 +79,8 @@ impl Columns {
     pub fn of(Source { path, frame, dialect }: &Source, wanted: Vec<Column>, budget: &Budget) -> Result<Self> {
         let text = if frame.is_some() { String::new() } else { read_table(path, dialect)? };
         let (starts, found, day_order) = (Vec::new(), Vec::new(), dialect.dates);
-        let mut table = Self { path: path.clone(), text, starts, frame: frame.clone(), wanted, found, day_order };
+        let file = CsvText { path: path.clone(), text };
+        let mut table = Self { file, starts, frame: frame.clone(), wanted, found, day_order };
         let mut found = match frame {
             Some(frame) => table.read_frame(frame)?,
             None => table.read_text(budget)?,
@@ -94,21 +94,21 @@ impl Columns {
     }
 
     fn read_text(&mut self, budget: &Budget) -> Result<Vec<Option<Cells>>> {
-        let (delimiter, header) = header_of(&self.text, &self.path, &self.wanted)?;
-        let empty = self.locate_all(&header).map_err(|error| error.at(self.place_at(start_of(&header))))?;
-        let Rows { starts, found, .. } = self.read_rows(delimiter, &header, &empty, budget)?;
+        let (delimiter, header) = header_of(&self.file.text, &self.file.path, &self.wanted)?;
+        let empty = self.locate_all(&header).map_err(|error| error.at(self.file.place_at(start_of(&header))))?;
+        let Rows { starts, found, .. } = self.file.read_rows(delimiter, &header, &self.wanted, &empty, budget)?;
         self.starts = starts;
         if self.starts.is_empty() {
-            return Err(Error::input("there are no rows under the header").at(self.place_at(start_of(&header))));
+            return Err(Error::input("there are no rows under the header").at(self.file.place_at(start_of(&header))));
         }
         Ok(found)
     }
 
     fn read_frame(&self, frame: &Frame) -> Result<Vec<Option<Cells>>> {
         let header = frame.columns.iter().map(|(heading, _)| heading).collect();
-        let mut found = self.locate_all(&header).map_err(|error| error.at(Place::file(&self.path)))?;
+        let mut found = self.locate_all(&header).map_err(|error| error.at(Place::file(&self.file.path)))?;
         if frame.rows == 0 {
-            return Err(Error::input("there are no rows").at(Place::file(&self.path)));
+            return Err(Error::input("there are no rows").at(Place::file(&self.file.path)));
         }
         for (column, cells) in self.wanted.iter().zip(&mut found) {
             let Some(cells) = cells else { continue };
@@ -137,7 +137,7 @@ impl Columns {
     }
 
     pub fn path(&self) -> &Path {
-        &self.path
+        &self.file.path
     }
 
     pub fn rows(&self) -> usize {
@@ -169,29 +169,19 @@ impl Columns {
     pub fn row_name(&self, row: usize) -> String {
         match &self.frame {
             Some(frame) => row_name(row, frame.stacked),
-            None => format!("line {}", self.line_from(self.starts[row])),
+            None => format!("line {}", self.file.line_from(self.starts[row])),
         }
     }
 
     pub fn place(&self, row: usize) -> Place {
         match &self.frame {
-            Some(frame) => row_place(&self.path, row, frame.stacked),
-            None => self.place_at(self.starts[row]),
+            Some(frame) => row_place(&self.file.path, row, frame.stacked),
+            None => self.file.place_at(self.starts[row]),
         }
     }
 
     /// An error about the cell of `cells` in `row`.
     pub fn error(&self, row: usize, cells: &Cells, message: impl std::fmt::Display) -> Error {
         Error::input(message).at(self.place(row).column(format_args!("`{}`", cells.heading)))
-    }
-
-    pub(super) fn place_at(&self, start: usize) -> Place {
-        Place::file(&self.path).line(self.line_from(start))
-    }
-
-    /// A record's start is before the line breaks that lead up to it.
-    fn line_from(&self, start: usize) -> usize {
-        let breaks = self.text.as_bytes()[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-        line_at(&self.text, start + breaks)
     }
 }

@@ -1,14 +1,16 @@
 //! The rows of a CSV file, which several threads read.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use csv::StringRecord;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::Cells;
 use super::header::{Column, reader, unquoted};
 use super::number::{self, Mark};
-use super::{Cells, Columns};
+use super::text::line_at;
 use crate::budget::Budget;
 use crate::error::{Error, Place, Result};
 use crate::parallel::try_map;
@@ -48,16 +50,34 @@ fn spans(text: &str) -> Vec<Range<usize>> {
     std::iter::successors(Some(0), next).chain([text.len()]).tuple_windows().map(|(start, end)| start..end).collect()
 }
 
-impl Columns {
-    /// Fills the empty columns `found` with the rows under `header`.
-    pub(super) fn read_rows(
+/// The text of a CSV file.
+pub(super) struct CsvText {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+impl CsvText {
+    /// The place of the row that has this `start`.
+    pub fn place_at(&self, start: usize) -> Place {
+        Place::file(&self.path).line(self.line_from(start))
+    }
+
+    /// A record's start is before the line breaks that lead up to it.
+    pub fn line_from(&self, start: usize) -> usize {
+        let breaks = self.text.as_bytes()[start..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+        line_at(&self.text, start + breaks)
+    }
+
+    /// Fills `found`, the empty cells of the `wanted` columns, with the rows under `header`.
+    pub fn read_rows(
         &self,
         delimiter: u8,
         header: &StringRecord,
+        wanted: &[Column],
         found: &[Option<Cells>],
         budget: &Budget,
     ) -> Result<Rows> {
-        let read = |span| self.read_span(span, delimiter, header, found.to_vec(), budget);
+        let read = |span| self.read_span(span, delimiter, header, wanted, found.to_vec(), budget);
         let parts = try_map(spans(&self.text).into_par_iter(), read)?;
         let rows = parts.into_iter().reduce(Rows::followed_by).expect("a text has a span");
         self.check_marks(&rows.marks, delimiter).map(|()| rows)
@@ -68,6 +88,7 @@ impl Columns {
         span: Range<usize>,
         delimiter: u8,
         header: &StringRecord,
+        wanted: &[Column],
         mut found: Vec<Option<Cells>>,
         budget: &Budget,
     ) -> Result<Rows> {
@@ -76,7 +97,7 @@ impl Columns {
             budget.check()?;
         }
         let mut columns: Vec<(&Column, &mut Cells)> =
-            self.wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
+            wanted.iter().zip(&mut found).filter_map(|(column, cells)| Some((column, cells.as_mut()?))).collect();
         // Only cells that may be blank may be left off the end of a row.
         let may_lack = |position: &usize| {
             header[*position].trim().is_empty()

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use ndarray::Array1;
-use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -11,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::{Dataset, Instance};
 use crate::error::Result;
 use crate::model::LinearModel;
+use crate::parallel::random_stream;
 use crate::problem::{Answer, lift};
 use crate::train::{CacheRecords, Step};
 
@@ -45,9 +45,7 @@ impl Basis {
 
     /// Random numbers that leave those of any other `stream` alone. The batches have stream 0.
     pub fn random(&self, stream: u64) -> ChaCha8Rng {
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        random.set_stream(stream);
-        random
+        random_stream(self.seed, stream)
     }
 }
 

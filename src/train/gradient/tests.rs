@@ -4,7 +4,9 @@ use ndarray::{Array2, array};
 use rand::{RngExt, SeedableRng};
 
 use super::blackbox::{Blackbox, BlackboxLoss};
+use super::caching::Caching;
 use super::mse::Mse;
+use super::pool::Pool;
 use super::spo::Spo;
 use super::standardized::Standardized;
 use super::surrogate::{Basis, Surrogate};
@@ -89,4 +91,23 @@ fn mse_and_spo_match_finite_differences_in_the_weights() {
             assert!((slope - (above - below) / 2e-6).abs() < 1e-6, "{sense:?}, form {form}, spo {spo}, weight {index}");
         }
     }
+}
+
+#[test]
+fn many_cached_selections_are_summed_as_one_by_one() {
+    let (mut random, elements) = (rand_chacha::ChaCha8Rng::seed_from_u64(0), 21);
+    let instance = Instance::new(0, vec![vec![1.0; elements]], vec![Array2::zeros((elements, 1))]);
+    let basis = pick_one(Sense::Minimize, Predicted::new("y", ["x"]), vec![instance]);
+    let mut pool = Pool::new(&basis, &Caching::default()).unwrap();
+    for _ in 0..600 {
+        pool.store(0, &(0..elements).map(|_| f64::from(random.random::<bool>())).collect(), 0.0, None);
+    }
+    let (first, solutions) = (3, &pool.serving(0)[3..]);
+    let weights: Vec<f64> = solutions.iter().map(|_| random.random_range(-0.2..1.0_f64).max(0.0)).collect();
+    let (mut sums, mut expected) = (vec![1.0; elements], vec![1.0; elements]);
+    pool.add_all(&mut sums, 0, first, &weights);
+    for (&solution, weight) in solutions.iter().zip(&weights) {
+        pool.solutions[solution].entries.iter().for_each(|&(element, amount)| expected[element] += weight * amount);
+    }
+    assert!(sums.iter().zip(&expected).all(|(own, expected)| (own - expected).abs() < 1e-9), "{sums:?} {expected:?}");
 }

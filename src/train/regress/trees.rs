@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use itertools::Itertools;
-use rand::{RngExt, SeedableRng};
+use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use crate::budget::Budget;
 use crate::data::Rows;
 use crate::error::Result;
 use crate::model::{Model, Node, Regressor, Tree};
-use crate::parallel::try_map;
+use crate::parallel::{random_stream, try_map};
 use crate::train::{Run, Trainer, ranges};
 
 /// The share of the time left in which a forest grows. Saving it takes the rest.
@@ -80,8 +80,7 @@ fn grow(rows: &Rows, count: Option<usize>, min_leaf: usize, seed: u64, budget: &
         Ok(column)
     })?;
     let one = |tree: usize| {
-        let (mut random, size) = (ChaCha8Rng::seed_from_u64(seed), rows.targets.len());
-        random.set_stream(tree as u64);
+        let (mut random, size) = (random_stream(seed, tree as u64), rows.targets.len());
         let mut sample = rows.targets.iter().map(|&target| (f64::from(count.is_none()), target)).collect_vec();
         (0..count.map_or(0, |_| size)).for_each(|_| sample[random.random_range(0..size)].0 += 1.0);
         let drawn = |column: &Column| column.iter().copied().filter(|&(_, row)| sample[row as usize].0 > 0.0).collect();

@@ -1,13 +1,13 @@
 //! Which way the smoothed regret falls, from two solves of each instance.
 
-use rand::{RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::RngExt;
 use rayon::prelude::*;
 
 use super::pace::Probe;
 use crate::data::{Dataset, Instance};
 use crate::error::{ErrorKind, Result};
 use crate::model::LinearModel;
+use crate::parallel::random_stream;
 use crate::problem::{Loss, lift};
 
 /// The instances whose gains one thread sums at a time.
@@ -17,8 +17,7 @@ const BATCH: usize = 64;
 fn slopes(data: &Dataset, model: &LinearModel, units: &[f64], probe: Probe, seed: u64) -> Result<Vec<Vec<f64>>> {
     let layout = data.layout();
     data.map(|at, instance| {
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        random.set_stream(at as u64);
+        let mut random = random_stream(seed, at as u64);
         let mut noise = Vec::new();
         for (&position, unit) in layout.parameters().iter().zip(units) {
             noise.extend(instance.truth[position].iter().map(|_| if random.random() { *unit } else { -unit }));
