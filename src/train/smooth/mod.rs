@@ -73,7 +73,10 @@ impl Smooth {
     pub fn fit(&mut self, run: &mut Run<'_>) -> Result<Fitted> {
         let starts = match run.start_and_strengths(&mut self.strength)? {
             (plain, Some(strengths)) if self.has_folds(run.data()) => {
-                Starts::ridges(run.data(), plain, strengths, self.strength)?
+                let mut starts = Starts::ridges(run.data(), plain, strengths, self.strength)?;
+                // Cached decisions serve only the instances that they were found for.
+                starts.teaching.take_if(|_| self.is_frugal(run.data()));
+                starts
             }
             (start, _) => Starts::given(start),
         };

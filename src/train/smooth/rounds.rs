@@ -107,6 +107,7 @@ fn teach(run: &Run<'_>, starts: &Starts, folds: &mut [Fold], first: &Regrets) ->
     let Some(strengths) = &starts.teaching else { return Ok(()) };
     let Some(links) = teacher::links(run.data(), &starts.all[0], strengths)? else { return Ok(()) };
     let teachers = try_map(folds.par_iter(), |fold| Teacher::fit(&fold.descent.data, &links, strengths))?;
+    // The first teacher also stands for all on the validation data.
     let held_out = folds.iter().map(|fold| &fold.held_out).chain(run.valid());
     let own = Regrets::of(held_out.zip(teachers.iter().cycle()))?;
     let is_accurate = teachers[0].halves_error(&starts.all[0], &folds[0].held_out);

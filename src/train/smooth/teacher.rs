@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::pace::has_plenty;
-use crate::data::{Dataset, Features, Instance, Predictor};
+use crate::data::{Dataset, Features, Instance, Predicted, Predictor};
 use crate::error::{ErrorKind, Result};
 use crate::model::{LinearModel, Link};
 use crate::train::power::fit_links;
@@ -28,9 +28,10 @@ const SHARES: [f64; 3] = [2.0 / 3.0, 2.0 / 3.0, -1.0 / 3.0];
 
 /// Each block's link for a teacher of `data`, if one may help. `plain` is ridge, and `strengths` suit a link.
 pub(super) fn links(data: &Dataset, plain: &LinearModel, strengths: &Strengths) -> Result<Option<Vec<Option<Link>>>> {
-    let mut blocks = data.layout().blocks().iter();
-    let is_short = blocks.all(|own| own.elements.is_some() && data.len() >= FEWEST * own.width()) && !has_plenty(data);
-    if !(data.is_linear() && is_short && can_blend(data)) {
+    // A link needs an intercept, and a slow solver has no solves to spare for lessons.
+    let suits = |own: &Predicted| own.intercept && own.elements.is_some() && data.len() >= FEWEST * own.width();
+    let is_wanted = data.is_linear() && !data.task().is_slow() && !has_plenty(data);
+    if !(is_wanted && data.layout().blocks().iter().all(suits) && can_blend(data)) {
         return Ok(None);
     }
     let links = fit_links(data, plain, strengths, SAMPLE)?;
@@ -88,7 +89,7 @@ impl Teacher {
             };
             let first = parts[0].1;
             let features = first.features.iter().enumerate().map(blended).collect();
-            let blend = Instance { name: first.name.clone(), truth: first.truth.clone(), features };
+            let blend = Instance { name: format!("{} (blended)", first.name), truth: first.truth.clone(), features };
             Ok(Instance { truth: data.layout().parameters_of(self, &blend)?, ..blend })
         };
         let count = LESSONS.0.min(LESSONS.1 / data.layout().coefficient_count()).max(data.len());
