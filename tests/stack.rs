@@ -49,8 +49,11 @@ fn it_beats_the_linear_model_and_the_trees_alone_on_irregular_data() {
 #[test]
 fn it_finds_a_power_link() {
     let folder = Folder::generated("shortest-path --size 3 --degree 8 --instances 100 --test-instances 300");
-    let [stack, linear] = ["bl-stack", "bl-s"].map(|method| trained(&folder, method));
+    // The frugal search has no teacher, and so makes no use of a link.
+    let [stack, taught, linear] =
+        ["bl-stack", "bl-s", "bl-s --set train.frugal=true"].map(|method| trained(&folder, method));
     assert!(regret(&stack) < 0.8 * regret(&linear), "{stack} {linear}");
+    assert!(regret(&stack) < regret(&taught), "{stack} {taught}");
     assert!(stack["made_of"].as_str().unwrap().contains("ridge on the "));
 }
 

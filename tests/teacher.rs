@@ -12,20 +12,20 @@ use rand_distr::StandardNormal;
 const ELEMENTS: usize = 12;
 
 /// 80 training and 600 test instances. Each element's `target` comes from its own mix of four features, and a noise
-/// from −1 to 1. The column `capacity` always has room for three items.
+/// from −1 to 1. The weights are whole, so the column `capacity` always comes to 8.
 fn folder(problem: &str, [element, parameter]: [&str; 2], target: impl Fn(f64, f64) -> f64) -> Folder {
     let (folder, mut random) = (Folder::new(), ChaCha8Rng::seed_from_u64(0));
-    let mixes: Vec<[f64; 4]> = (0..ELEMENTS).map(|_| [(); 4].map(|()| random.random_range(0.0..0.7))).collect();
+    let mixes: Vec<[f64; 4]> = (0..ELEMENTS).map(|_| [(); 4].map(|()| random.random_range(-0.7..0.7))).collect();
     for (name, instances) in [("train.csv", 80), ("test.csv", 600)] {
-        let mut table = format!("instance,{element},a,b,c,d,capacity,{parameter}\n");
+        let mut table = format!("instance,{element},a,b,c,d,capacity,weight,{parameter}\n");
         for instance in 0..instances {
             let features: [f64; 4] = [(); 4].map(|()| random.sample(StandardNormal));
             let (cells, capacity) =
-                (features.map(|own| own.to_string()).join(","), 3.1 + f64::from(instance % 2) / 2.0);
+                (features.map(|own| own.to_string()).join(","), 8.1 + f64::from(instance % 2) / 2.0);
             for (number, mix) in mixes.iter().enumerate() {
                 let mixed = mix.iter().zip(features).map(|(share, own)| share * own).sum();
                 let value = target(mixed, random.random_range(-1.0..1.0));
-                writeln!(table, "{instance},{number},{cells},{capacity},{value}").unwrap();
+                writeln!(table, "{instance},{number},{cells},{capacity},{},{value}", 1 + number % 6).unwrap();
             }
         }
         folder.write(name, table);
@@ -37,7 +37,7 @@ fn folder(problem: &str, [element, parameter]: [&str; 2], target: impl Fn(f64, f
 }
 
 fn knapsack(value: impl Fn(f64, f64) -> f64) -> Folder {
-    folder("kind = 'knapsack'\nweight = 1", ["item", "value"], value)
+    folder("kind = 'knapsack'", ["item", "value"], value)
 }
 
 fn steep(mixed: f64, noise: f64) -> f64 {
@@ -47,7 +47,7 @@ fn steep(mixed: f64, noise: f64) -> f64 {
 /// The test regret where the capacity is one number, and where it differs, so that instances cannot be blended. The
 /// feasible decisions are the same.
 fn with_and_without_lessons(folder: &Folder) -> [f64; 2] {
-    ["--set capacity=3", ""].map(|options| folder.number(&format!("train problem.toml {options}"), "test_regret"))
+    ["--set capacity=8", ""].map(|options| folder.number(&format!("train problem.toml {options}"), "test_regret"))
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn there_are_no_lessons_where_the_targets_are_linear() {
 fn lessons_do_not_depend_on_the_threads_and_the_history_has_the_real_regret() {
     let folder = knapsack(steep);
     let [one, three] = [1, 3].map(|threads| {
-        let options = format!("--set capacity=3 --threads {threads} --history steps.csv --out model.json");
+        let options = format!("--set capacity=8 --threads {threads} --history steps.csv --out model.json");
         folder.ok(&format!("train problem.toml {options}"));
         folder.read("model.json")
     });

@@ -38,7 +38,7 @@ impl Pace {
         let (few, many) = (coefficients.isqrt().min(12), (coefficients / 2).clamp(5, 16));
         let (noise, push, reach, momentum, steps) = match (data.is_linear(), is_frugal) {
             (false, true) => (0.7, None, (0.4, 0.1), 0.0, few.max(3)),
-            (false, false) => (0.4, None, (0.4, 0.2), 0.6, few.max(5)),
+            (false, false) => (0.4, None, (0.4, 0.1), 0.6, few.max(5)),
             (true, _) if has_plenty(data) => (0.03, Some([0.25, -0.2]), (0.2, 0.1), 0.7, many),
             (true, _) => (0.03, Some([0.6, -0.3]), (0.1, 0.03), 0.0, many),
         };

@@ -29,8 +29,9 @@ const VAST: usize = 2_000;
 const PATIENCE: usize = 2;
 /// The standard errors by which a plainer start must win on held-out data.
 const EVIDENCE: f64 = 0.3;
-/// A teacher must beat the start by so many, unless it is far more accurate than ridge. One that only just beats it
-/// may hold the search back.
+/// The rounds before a teacher is tried. One that beats only a poor start would hold the search back.
+const UNTAUGHT: usize = 2;
+/// The standard errors by which it must beat their result, unless it is far more accurate than ridge.
 const MASTERY: f64 = 2.0;
 
 struct Fold {
@@ -91,8 +92,8 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
             run.stop(if has_settled { StopReason::NoValidGain } else { StopReason::PassLimit });
             return Ok((best, chosen.regrets));
         }
-        if round == 0 {
-            teach(run, starts, &mut folds, &checkpoints[0].regrets)?;
+        if round == UNTAUGHT {
+            teach(run, starts, &mut folds, &checkpoints[round].regrets)?;
         }
         try_map(folds.par_iter_mut(), |fold| {
             fold.descent.round()?;
@@ -102,8 +103,8 @@ pub(super) fn train(run: &mut Run<'_>, starts: &Starts, passes: usize) -> Result
     }
 }
 
-/// Gives each of the `folds` a teacher, if on held-out data those do far better than the `first` regrets.
-fn teach(run: &Run<'_>, starts: &Starts, folds: &mut [Fold], first: &Regrets) -> Result<()> {
+/// Gives each of the `folds` a teacher, if on held-out data those do far better than the `latest` regrets.
+fn teach(run: &Run<'_>, starts: &Starts, folds: &mut [Fold], latest: &Regrets) -> Result<()> {
     let Some(strengths) = &starts.teaching else { return Ok(()) };
     let Some(links) = teacher::links(run.data(), &starts.all[0], strengths)? else { return Ok(()) };
     let teachers = try_map(folds.par_iter(), |fold| Teacher::fit(&fold.descent.data, &links, strengths))?;
@@ -111,7 +112,7 @@ fn teach(run: &Run<'_>, starts: &Starts, folds: &mut [Fold], first: &Regrets) ->
     let held_out = folds.iter().map(|fold| &fold.held_out).chain(run.valid());
     let own = Regrets::of(held_out.zip(teachers.iter().cycle()))?;
     let is_accurate = teachers[0].halves_error(&starts.all[0], &folds[0].held_out);
-    if own.beat(first, if is_accurate { 0.0 } else { MASTERY }) {
+    if own.beat(latest, if is_accurate { 0.0 } else { MASTERY }) {
         try_map(folds.par_iter_mut().zip(&teachers), |(fold, teacher)| fold.descent.learn_from(teacher))?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 //! linear model.
 //!
 //! The regression needs few instances, as it sees every true value. The search needs many, as it sees only decisions.
-//! So the regression serves as a teacher: it gives the true values of blends of the real instances.
+//! So the regression serves as a teacher: its predictions stand in for the true values of blends of the real instances.
 
 use ndarray::Array2;
 use rand::RngExt;
