@@ -1,6 +1,7 @@
 """Times an epoch of `spo` and `blackbox`, a pass of `bl-c` and all of `bl-s` beside PyEPO, or gives PyEPO's regrets.
 
-DATA holds the folders knapsack-values, shortest-path-deg8 and shortest-path-deg6. Needs pyepo, numba and pandas.
+DATA holds the folders knapsack-values, shortest-path-deg8 and shortest-path-deg6. Needs pyepo, numba, pandas
+and gurobipy.
 """
 
 import copy

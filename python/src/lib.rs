@@ -28,6 +28,11 @@ use branchlearn::problems::Catalog;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
+// The solvers make many small allocations. Elsewhere, this copy of the allocator may clash with another module's.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the command line, and returns its exit status.
 #[pyfunction]
 fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
