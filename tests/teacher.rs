@@ -5,6 +5,7 @@ mod common;
 use std::fmt::Write;
 
 use common::program::{Folder, numbers};
+use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
@@ -60,6 +61,20 @@ fn lessons_lower_the_regret_where_the_targets_grow_steeply() {
 fn there_are_no_lessons_where_the_targets_are_linear() {
     let [taught, plain] = with_and_without_lessons(&knapsack(|mixed, noise| 10.0 + mixed + noise));
     assert_eq!(taught, plain);
+}
+
+#[test]
+fn a_teacher_that_beats_only_the_start_does_no_harm() {
+    // Through a link, the long tail of a feature makes for wild predictions.
+    let skewed = |(column, cell): (usize, &str)| match cell.parse::<f64>() {
+        Ok(feature) if (2..6).contains(&column) => feature.exp().to_string(),
+        _ => cell.to_owned(),
+    };
+    let folder = knapsack(|mixed, noise| (1.2 * mixed).exp() * (1.0 + 0.3 * noise));
+    // It takes the larger table to show that a teacher beats the start.
+    let table = folder.read("test.csv").lines().map(|row| row.split(',').enumerate().map(skewed).join(",")).join("\n");
+    let [taught, plain] = with_and_without_lessons(folder.write("train.csv", &table).write("test.csv", &table));
+    assert!(taught <= plain, "{taught} {plain}");
 }
 
 #[test]
