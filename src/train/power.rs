@@ -1,4 +1,4 @@
-//! The choice of a power link.
+//! Ridge through a power link, and the choice of that link.
 
 use ndarray::Array1;
 use rayon::prelude::*;
@@ -29,21 +29,36 @@ pub(super) fn fit_links(
     let logs: Vec<Link> = blocks.clone().map(|block| logarithm(&data.truths(block))).collect();
     let width = data.layout().blocks().iter().map(|block| block.width()).max().unwrap_or(1);
     let data = &data.thinned(sample.max(ENOUGH * width));
-    let error = |block: usize, predictions: Array1<f64>| (predictions - data.truths(block)).abs().sum();
     let errors = try_map(POWERS.into_par_iter(), |power| {
         let links: Vec<Link> = logs.iter().map(|&log| Link { power, ..log }).collect();
-        let own = links.clone();
-        let model = ridge_on(data, strengths, move |block, target| own[block].linked(target))?.0;
+        let model = ridge_through(data, strengths, links.iter().copied().map(Some).collect())?.0;
         let each = |(block, link): (usize, Link)| {
-            (error(block, model.all_predictions(data, block).mapv(|value| link.target(value))), Some(link))
+            (
+                absolute_error(data, block, model.all_predictions(data, block).mapv(|value| link.target(value))),
+                Some(link),
+            )
         };
         Ok(links.into_iter().enumerate().map(each).collect::<Vec<_>>())
     })?;
     let best = |block: usize| {
-        let linear = (error(block, plain.all_predictions(data, block)), None);
+        let linear = (absolute_error(data, block, plain.all_predictions(data, block)), None);
         errors.iter().map(|own| own[block]).fold(linear, |best, own| if own.0 < best.0 { own } else { best }).1
     };
     Ok(blocks.map(best).collect())
+}
+
+/// [`ridge_on`] each block's targets as its link gives them. A block without one keeps its targets.
+pub(super) fn ridge_through(
+    data: &Dataset,
+    strengths: &Strengths,
+    links: Vec<Option<Link>>,
+) -> Result<(LinearModel, Strengths)> {
+    ridge_on(data, strengths, move |block, target| links[block].map_or(target, |link| link.linked(target)))
+}
+
+/// The total for the `predictions` of `block` in all of `data`.
+pub(super) fn absolute_error(data: &Dataset, block: usize, predictions: Array1<f64>) -> f64 {
+    (predictions - data.truths(block)).abs().sum()
 }
 
 /// The logarithm, shifted so that it takes all of `targets`.

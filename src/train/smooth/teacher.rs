@@ -12,8 +12,8 @@ use super::pace::has_plenty;
 use crate::data::{Dataset, Features, Instance, Predicted, Predictor};
 use crate::error::{ErrorKind, Result};
 use crate::model::{LinearModel, Link};
-use crate::train::power::fit_links;
-use crate::train::ridge::{Strengths, ridge_on};
+use crate::train::power::{absolute_error, fit_links, ridge_through};
+use crate::train::ridge::Strengths;
 
 /// A teacher needs this many instances for each coefficient of an element.
 const FEWEST: usize = 5;
@@ -57,10 +57,9 @@ pub(super) struct Teacher {
 
 impl Teacher {
     pub fn fit(data: &Dataset, links: &[Option<Link>], strengths: &Strengths) -> Result<Self> {
-        let own = links.to_vec();
-        let linked = move |block: usize, target: f64| own[block].map_or(target, |link| link.linked(target));
+        let (model, _) = ridge_through(data, strengths, links.to_vec())?;
         let least = (0..links.len()).map(|block| data.truths(block).into_iter().fold(f64::INFINITY, f64::min));
-        Ok(Self { model: ridge_on(data, strengths, linked)?.0, links: links.to_vec(), least: least.collect() })
+        Ok(Self { model, links: links.to_vec(), least: least.collect() })
     }
 
     /// Whether it has under half the absolute error of `other` on `data`. That is far less noisy than a gain in regret.
@@ -68,9 +67,7 @@ impl Teacher {
         let data = &data.thinned(SAMPLE);
         (0..self.links.len()).all(|block| {
             let own = self.model.all_predictions(data, block).mapv(|value| self.target(block, value));
-            let [own, other] =
-                [own, other.all_predictions(data, block)].map(|own| (own - data.truths(block)).abs().sum());
-            own < other / 2.0
+            absolute_error(data, block, own) < absolute_error(data, block, other.all_predictions(data, block)) / 2.0
         })
     }
 

@@ -11,9 +11,9 @@ use super::aim::Aim;
 use super::boosting::Table;
 use crate::data::{Dataset, Folds, Instance};
 use crate::error::Result;
-use crate::model::{Base, Bases, Boosted, LinearModel, Stack};
+use crate::model::{Base, Bases, Boosted, LinearModel, Link, Stack};
 use crate::parallel::try_map;
-use crate::train::power::fit_links;
+use crate::train::power::{fit_links, ridge_through};
 use crate::train::ridge::{Strengths, ridge_on};
 
 const FOLDS: usize = 4;
@@ -77,15 +77,13 @@ impl Fitter {
     pub fn add_ridges(&mut self, strength: Option<f64>) -> Result<()> {
         let (plain, strengths) = ridge_on(&self.data, &Strengths::all(&self.data, strength), |_, target| target)?;
         let links = fit_links(&self.data, &plain, &strengths, LINK_SAMPLE)?;
-        let plains = self.cross_fit(&strengths, |_, target| target)?;
+        let plains = self.cross_fit(&strengths, &vec![None; links.len()])?;
         for (block, column) in plains.iter().enumerate() {
             self.blocks[block].add(Base::Ridge(plain.block(block).to_vec()), column);
         }
         if links.iter().any(Option::is_some) {
-            let own = links.clone();
-            let transform = move |block: usize, target: f64| own[block].map_or(target, |link| link.linked(target));
-            let (linked, strengths) = ridge_on(&self.data, &Strengths::all(&self.data, strength), transform.clone())?;
-            let columns = self.cross_fit(&strengths, transform)?;
+            let (linked, strengths) = ridge_through(&self.data, &Strengths::all(&self.data, strength), links.clone())?;
+            let columns = self.cross_fit(&strengths, &links)?;
             for (block, link) in links.into_iter().enumerate().filter_map(|(block, link)| Some((block, link?))) {
                 let base = Base::Linked { link, coefficients: linked.block(block).to_vec() };
                 self.blocks[block].add(base, &columns[block].mapv(|value| link.target(value)));
@@ -94,13 +92,9 @@ impl Fitter {
         Ok(())
     }
 
-    /// Each block's out-of-fold predictions by ridge.
-    fn cross_fit(
-        &self,
-        strengths: &Strengths,
-        transform: impl Fn(usize, f64) -> f64 + Clone + Send + Sync + 'static,
-    ) -> Result<Vec<Array1<f64>>> {
-        let fit = |fold| Ok(ridge_on(&self.data.split(&self.folds, fold).0, strengths, transform.clone())?.0);
+    /// Each block's out-of-fold predictions by ridge, on the scale of its link if it has one.
+    fn cross_fit(&self, strengths: &Strengths, links: &[Option<Link>]) -> Result<Vec<Array1<f64>>> {
+        let fit = |fold| Ok(ridge_through(&self.data.split(&self.folds, fold).0, strengths, links.to_vec())?.0);
         let models: Vec<LinearModel> = try_map((0..FOLDS).into_par_iter(), fit)?;
         let column = |block: usize| {
             let instances = self.data.instances().iter().enumerate();
